@@ -1,0 +1,126 @@
+//! Standard streams and plain files: what `-` means, limits, and never leaving half a file.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::progress;
+
+const MAX_INPUT: u64 = 2 << 30;
+/// Enough of an input to tell that it is nothing that could be imported.
+const SNIFF: u64 = 64 << 10;
+
+pub fn is_dash(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// A result, on standard output.
+pub fn print(text: impl Display) -> Result<()> {
+    let mut out = io::BufWriter::new(io::stdout().lock());
+    write!(out, "{text}")?;
+    Ok(out.flush()?)
+}
+
+/// A message, on standard error. If that is closed, there is no one left to tell.
+pub fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// JSON escapes only the first 32 control characters, but a terminal obeys the others too.
+pub fn print_json(value: &serde_json::Value) -> Result<()> {
+    let mut text = String::new();
+    for letter in value.to_string().chars() {
+        if letter.is_control() {
+            text += &format!("\\u{:04x}", u32::from(letter))
+        } else {
+            text.push(letter)
+        }
+    }
+    print(text + "\n")
+}
+
+/// All of a file or standard input, unless its start fails `check_start`.
+pub fn read(source: &Path, check_start: impl Fn(&[u8]) -> Result<()>) -> Result<Vec<u8>> {
+    let read = || {
+        let (input, len): (Box<dyn Read>, _) = if is_dash(source) {
+            (Box::new(io::stdin().lock()), None)
+        } else {
+            let file = File::open(source)?;
+            let len =
+                Some(file.metadata()?).filter(fs::Metadata::is_file).map(|metadata| metadata.len());
+            (Box::new(file), len)
+        };
+        ensure!(len.unwrap_or(0) <= MAX_INPUT, "it is over the limit of 2 GiB");
+        let (mut input, mut bytes) = (progress::bar("reading", len).wrap_read(input), Vec::new());
+        if input.by_ref().take(SNIFF).read_to_end(&mut bytes)? as u64 == SNIFF {
+            check_start(&bytes)?;
+            bytes.try_reserve_exact(len.unwrap_or(0).saturating_sub(SNIFF) as usize)?;
+            input.take(MAX_INPUT + 1 - SNIFF).read_to_end(&mut bytes)?;
+        }
+        ensure!(bytes.len() as u64 <= MAX_INPUT, "it is over the limit of 2 GiB");
+        Ok(bytes)
+    };
+    read().with_context(|| format!("cannot read {source:?}"))
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Text,
+    Binary,
+}
+
+/// Writes to standard output, or to a file that appears whole or not at all.
+pub fn write(
+    dest: &Path,
+    force: bool,
+    content: Content,
+    fill: impl FnOnce(&mut dyn Write) -> bytegrid::Result<()>,
+) -> Result<()> {
+    if is_dash(dest) {
+        ensure!(
+            content == Content::Text || !io::stdout().is_terminal(),
+            "binary output would garble the terminal: redirect it"
+        );
+        fill(&mut io::stdout().lock())?;
+        return Ok(io::stdout().flush()?);
+    }
+    let failed = || format!("cannot write {dest:?}");
+    let old = fs::metadata(dest).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        // A device or a pipe is written to, not replaced.
+        return Ok(fill(&mut File::options().write(true).open(dest).with_context(failed)?)?);
+    }
+    // A grid file that is open, even the one being read, must not lose its name.
+    let lock = match old {
+        Some(_) if !force => bail!("{dest:?} already exists: pass --force to replace it"),
+        Some(_) => Some(File::options().write(true).open(dest).with_context(failed)?),
+        None => None,
+    };
+    if lock
+        .as_ref()
+        .is_some_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)))
+    {
+        bail!("{dest:?} is in use, so it cannot be replaced");
+    }
+
+    let real =
+        fs::canonicalize(dest).or_else(|_| std::path::absolute(dest)).with_context(failed)?;
+    let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+    let mut file = tempfile::Builder::new()
+        .prefix(".bytegrid-")
+        .suffix(".tmp")
+        .make_in(real.parent().unwrap_or(&real), create)
+        .with_context(failed)?;
+    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))
+        .with_context(failed)?;
+    match fill(&mut progress::bar("writing", None).wrap_write(file.as_file_mut())) {
+        Err(bytegrid::Error::Stream(cause)) => return Err(cause).with_context(failed),
+        other => other?,
+    }
+    file.as_file().sync_data().with_context(failed)?;
+    let named = if force { file.persist(&real) } else { file.persist_noclobber(&real) };
+    named.map(drop).map_err(|failure| failure.error).with_context(failed)
+}

@@ -1,0 +1,219 @@
+//! Sweeping a ball along a path, a few cells at a time.
+
+use alloc::format;
+
+use smallvec::SmallVec;
+
+use super::contact::Contact;
+use super::obstacles::Obstacles;
+use super::path::Path;
+use super::space::{Space, Vec2};
+use super::surface::Surface;
+use crate::encoding::cell::Terrain;
+use crate::encoding::region::Region;
+use crate::error::{Error, Result};
+use crate::grid::Grid;
+use crate::grid::borrowed::GridRef;
+use crate::grid::storage::Storage;
+
+/// The path is searched in legs of this many cells, or of the ball's radius if that is more.
+const LEG: f64 = 4.0;
+/// The slack, as a part of a cell, and as a part of the coordinates whose rounding it must cover.
+const CELL_SLACK: f64 = 1.0 / (1u64 << 30) as f64;
+const ROUNDING_SLACK: f64 = 16.0 * f64::EPSILON;
+/// Solid grass cannot be skipped as holes are, so a ball may cover only this much of it.
+const MAX_SOLID_GRASS: u64 = 1 << 24;
+
+/// What a ball runs into, and where the grid lies in the world.
+///
+/// A contact is running *into* a surface. So a ball that starts touching or overlapping something
+/// is free to leave or to slide along it, and meets it at time 0 only if it moves further in. One
+/// whose centre starts inside a block can leave in any direction. The grid's edge is no obstacle:
+/// [`enclose`](crate::Grid::enclose) it and ask for walls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Collider {
+    space: Space,
+    blocks: bool,
+    walls: bool,
+    solid: u8,
+}
+
+impl Collider {
+    /// Against blocks only.
+    pub const fn new(space: Space) -> Self {
+        Self { space, blocks: true, walls: false, solid: 0 }
+    }
+
+    /// Whether blocks are in the way.
+    pub const fn blocks(self, blocks: bool) -> Self {
+        Self { blocks, ..self }
+    }
+
+    /// Whether walls are in the way. They have no thickness.
+    pub const fn walls(self, walls: bool) -> Self {
+        Self { walls, ..self }
+    }
+
+    /// Puts cells of this terrain in the way too.
+    pub const fn solid(self, terrain: Terrain) -> Self {
+        Self { solid: self.solid | 1 << terrain as u8, ..self }
+    }
+
+    /// Where the grid lies.
+    pub const fn space(&self) -> Space {
+        self.space
+    }
+
+    /// [`sweep`](Self::sweep) with a radius of 0. A ray cannot slip between two cells that touch
+    /// at a corner.
+    pub fn ray(
+        &self,
+        grid: &Grid<impl Storage>,
+        from: impl Into<Vec2>,
+        to: impl Into<Vec2>,
+    ) -> Result<Option<Contact>> {
+        self.sweep(grid, from, to, 0.0)
+    }
+
+    /// The first contact of a ball whose centre moves from `from` to `to`. One that does not move
+    /// has none. Nothing is allocated, unless it meets over eight blocks at once.
+    ///
+    /// # Errors
+    ///
+    /// If a number is not finite, or the radius is negative. Also if the ball could meet the grid,
+    /// but it starts so far from (0, 0), or is so large, that `f64` cannot place it to 1/256 of a
+    /// cell: that is about 2^40 cells. With solid grass, a ball may cover at most 2^24 cells.
+    #[inline]
+    pub fn sweep(
+        &self,
+        grid: &Grid<impl Storage>,
+        from: impl Into<Vec2>,
+        to: impl Into<Vec2>,
+        radius: f64,
+    ) -> Result<Option<Contact>> {
+        self.sweep_view(&grid.view(), from.into(), to.into(), radius)
+    }
+
+    fn sweep_view(
+        &self,
+        grid: &GridRef<'_>,
+        from: Vec2,
+        to: Vec2,
+        radius: f64,
+    ) -> Result<Option<Contact>> {
+        if !(from.is_finite() && to.is_finite() && radius.is_finite() && radius >= 0.0) {
+            return Err(Error::invalid(
+                "sweep",
+                format!(
+                    "{from:?} to {to:?} with radius {radius}: all must be finite, and the radius not negative"
+                ),
+            ));
+        }
+        // A quarter of the way, whose length cannot overflow.
+        let quarter = to * 0.25 - from * 0.25;
+        let (space, size, quarter_length) = (&self.space, grid.size(), quarter.length());
+        if !quarter_length.is_normal() {
+            return Ok(None);
+        }
+        let (start, length, extent) =
+            (from - space.origin, 4.0 * quarter_length, space.scaled(size.width, size.height));
+        let direction = Vec2::new(quarter.x / quarter_length, quarter.y / quarter_length);
+        let least_side = if space.cell.x < space.cell.y { space.cell.x } else { space.cell.y };
+        let scale = from.magnitude() + space.origin.magnitude() + radius;
+        let travel =
+            if length < scale + extent.magnitude() { length } else { scale + extent.magnitude() };
+        let path = Path {
+            start,
+            direction,
+            radius,
+            slack: least_side * CELL_SLACK + (scale + travel) * ROUNDING_SLACK,
+        };
+        if path.slack > least_side / 256.0 {
+            return too_far(start, to - space.origin, radius, extent);
+        }
+
+        let bricks = if self.blocks { grid.bytes(Region::Bricks) } else { &[] };
+        let obstacles = Obstacles { grid, size, bricks, solid: self.solid, walls: self.walls };
+        let (mut leg_start, end, leg) = if length <= LEG * least_side {
+            (0.0, length, length)
+        } else {
+            let (enter, leave) = path.clip(extent, length);
+            let cells_per_unit =
+                (direction.x.abs() * space.density.x).max(direction.y.abs() * space.density.y);
+            (enter, leave, (LEG / cells_per_unit).max(radius))
+        };
+        while leg_start <= end {
+            let is_last = leg_start + leg >= end;
+            let leg_end = if is_last { end } else { leg_start + leg };
+            let cells = path.cells(space, size, leg_start, leg_end);
+            if obstacles.is_grass_solid() && cells.area() > MAX_SOLID_GRASS {
+                return Err(Error::invalid(
+                    "sweep",
+                    "the ball covers over 2^24 cells, and grass is solid",
+                ));
+            }
+            let mut surface = Surface::new(obstacles, space, path, leg_end);
+            obstacles.for_each_in(cells, |cell| surface.visit(cell));
+            // A contact just past the leg's end may have company that only the next leg can see.
+            if surface.first.is_some() && (is_last || surface.distance <= leg_end) {
+                return self.contact(grid, &path, length, &surface);
+            }
+            leg_start = if is_last { f64::INFINITY } else { leg_end };
+        }
+        Ok(None)
+    }
+
+    fn contact(
+        &self,
+        grid: &GridRef<'_>,
+        path: &Path,
+        length: f64,
+        surface: &Surface<'_>,
+    ) -> Result<Option<Contact>> {
+        let Some((point, cell)) = surface.first else { return Ok(None) };
+        let mut blocks = SmallVec::new();
+        for &cell in &surface.block_cells {
+            let block = grid.block_at(cell)?.filter(|block| blocks.last() != Some(block));
+            blocks.extend(block);
+        }
+        blocks.sort_unstable();
+        blocks.dedup();
+        let sum_length = surface.normal_sum.length();
+        // Faces on both sides of a ball that runs almost along them can cancel out.
+        let normal = if sum_length > 1e-9 {
+            surface.normal_sum * (1.0 / sum_length)
+        } else {
+            -path.direction
+        };
+        let hair = (16.0 * path.slack - path.radius).max(0.0);
+        let centre = self.space.origin + path.at(surface.distance) + normal * hair;
+        Ok(Some(Contact {
+            time: (surface.distance / length).min(1.0),
+            centre,
+            point: self.space.origin + point,
+            normal,
+            cell,
+            blocks,
+        }))
+    }
+}
+
+impl Default for Collider {
+    fn default() -> Self {
+        Self::new(Space::UNIT)
+    }
+}
+
+/// The answer is still sure if the whole path keeps to one side of the grid.
+#[cold]
+fn too_far(from: Vec2, to: Vec2, radius: f64, extent: Vec2) -> Result<Option<Contact>> {
+    let misses = |a: f64, b: f64, extent: f64| a.max(b) < -radius || a.min(b) > extent + radius;
+    if misses(from.x, to.x, extent.x) || misses(from.y, to.y, extent.y) {
+        return Ok(None);
+    }
+    Err(Error::invalid(
+        "sweep",
+        "the ball is too far away or too large to be placed to within 1/256 of a cell",
+    ))
+}

@@ -1,0 +1,273 @@
+//! The one error type.
+
+use alloc::string::String;
+#[cfg(feature = "std")]
+use std::{io, path::PathBuf, vec::Vec};
+
+use crate::geometry::{Pos, Rect, Size};
+
+/// A result whose error is bytegrid's [`Error`].
+pub type Result<T, E = Error> = core::result::Result<T, E>;
+
+/// Why an operation was refused. Unless a variant says otherwise, nothing was changed.
+///
+/// A message names the place, the cause and any remedy, and holds no control characters from a
+/// file, so it is safe to print.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text and message explain its fields")]
+pub enum Error {
+    /// A cell is outside the grid, or outside the rectangle to which the call was confined.
+    #[error("cell {pos} is outside {}", Bounds(*bounds))]
+    #[non_exhaustive]
+    OutOfBounds { pos: Pos, bounds: Rect },
+
+    /// A rectangle is not wholly inside the grid.
+    #[error("the rectangle {rect} leaves the {size} grid")]
+    #[non_exhaustive]
+    RectOutOfBounds { rect: Rect, size: Size },
+
+    /// A size is past [`Size::MAX_SIDE`] or [`Size::MAX_AREA`].
+    #[error(
+        "a {size} grid is too large: the limits are 536870911 (2^29 - 1) a side and 2^40 cells"
+    )]
+    #[non_exhaustive]
+    TooLarge { size: Size },
+
+    /// Memory or address space could not be had.
+    #[error("out of memory: cannot allocate {bytes} bytes")]
+    #[non_exhaustive]
+    OutOfMemory { bytes: u64 },
+
+    /// Two things that must be the same size are not.
+    #[error("expected a {expected} grid, but this one is {found}")]
+    #[non_exhaustive]
+    SizeMismatch { expected: Size, found: Size },
+
+    /// An argument, or bytes that should encode one, makes no sense.
+    #[error("invalid {what}: {cause}")]
+    #[non_exhaustive]
+    Invalid { what: &'static str, cause: String },
+
+    /// A name, the metadata or the catalog does not fit the room that it has.
+    #[error("{what} takes {len} bytes, but the limit is {limit}")]
+    #[non_exhaustive]
+    TooLong { what: &'static str, len: usize, limit: usize },
+
+    /// A new block would overlap another.
+    #[error("cell {pos} is in the way: it already holds a block")]
+    #[non_exhaustive]
+    Occupied { pos: Pos },
+
+    /// The file was made without a brick layer.
+    #[error("the file has no brick layer: add one with `add_bricks`, or `bytegrid add-bricks`")]
+    NoBrickLayer,
+
+    /// The brick layer's bytes do not describe a block.
+    #[error("the block at cell {pos} is broken: {cause}")]
+    #[non_exhaustive]
+    BrokenBlock { pos: Pos, cause: &'static str },
+
+    /// The edge of a copy, paste or resize runs through a block.
+    #[error("the edge cuts the block at {origin}: move the edge, or leave cut blocks out")]
+    #[non_exhaustive]
+    CutBlock { origin: Pos },
+
+    /// Too few of the 127 block ids are unused.
+    #[error("out of block ids: {needed} needed, but {free} of the 127 are free")]
+    #[non_exhaustive]
+    OutOfIds { needed: u32, free: u32 },
+
+    /// Hitting a block again and again would loop, or turn it into an id with no kind.
+    #[error("the hit chain of block id {id} {cause}")]
+    #[non_exhaustive]
+    BadHitChain { id: u8, cause: String },
+
+    /// The catalog has no kind for this id.
+    #[error("block id {id} has no kind in the catalog")]
+    #[non_exhaustive]
+    UnknownKind { id: u8 },
+
+    /// A pasted block's id means something else in the target.
+    #[error("block id {id} means another kind in the target: paste with `remap_ids`")]
+    #[non_exhaustive]
+    KindConflict { id: u8 },
+
+    /// A flag that is set in pasted cells has another name in the target.
+    #[error(
+        "flag {flag} is {from:?} in the source but {to:?} in the target: rename it, or paste with `allow_other_flag_names`"
+    )]
+    #[non_exhaustive]
+    FlagConflict { flag: u8, from: String, to: String },
+
+    /// The grid is not in the state from which the patch was made.
+    #[error("the patch does not fit the grid: {place} is not as it expects")]
+    #[non_exhaustive]
+    PatchConflict { place: String },
+
+    /// More mines were asked for than there are cells to hold them.
+    #[error("{asked} mines do not fit: there is room for at most {most}")]
+    #[non_exhaustive]
+    TooManyMines { asked: u64, most: u64 },
+
+    /// A search visited as many cells as its [`Scope`](crate::Scope) allows, with no answer yet.
+    #[error("the budget of {cells} cells was spent before the search had an answer")]
+    #[non_exhaustive]
+    BudgetSpent { cells: u64 },
+
+    /// Working memory would pass its limit.
+    #[error(
+        "the work needs more than its limit of {limit} bytes of memory: confine it to a smaller rectangle"
+    )]
+    #[non_exhaustive]
+    MemoryLimit { limit: usize },
+
+    /// The edit would take the transaction past its memory budget. Earlier edits stay valid.
+    #[error(
+        "the edit would take the transaction past its memory budget of {budget} bytes: commit sooner, or edit less at once"
+    )]
+    #[non_exhaustive]
+    TransactionTooLarge { budget: usize },
+
+    /// Text is not in the format that it should be in. Lines and columns count from 1.
+    #[error("line {line}, column {column}: {cause}")]
+    #[non_exhaustive]
+    Parse { line: usize, column: usize, cause: String },
+
+    /// A line of an edit script was refused. The file is at its last commit.
+    #[cfg(feature = "mmap")]
+    #[error("line {line}: {cause}")]
+    #[non_exhaustive]
+    Script { line: usize, cause: Box<Error> },
+
+    /// The format cannot hold all of the grid.
+    #[error("the {format} format would drop {dropped}")]
+    #[non_exhaustive]
+    Lossy { format: &'static str, dropped: String },
+
+    /// The caller's reader or writer failed.
+    #[cfg(feature = "std")]
+    #[error(transparent)]
+    Stream(#[from] io::Error),
+
+    /// The operating system refused something on a grid file.
+    #[cfg(feature = "std")]
+    #[error("cannot {action} {path:?}: {cause}")]
+    #[non_exhaustive]
+    Io { action: &'static str, path: PathBuf, cause: io::Error },
+
+    /// There is already a file where a new one was to go.
+    #[cfg(feature = "std")]
+    #[error("{path:?} already exists")]
+    #[non_exhaustive]
+    AlreadyExists { path: PathBuf },
+
+    /// Another handle, in this program or another, holds a lock that excludes this one.
+    #[cfg(feature = "std")]
+    #[error("{path:?} is in use: a file can have one writer or many readers, but not both")]
+    #[non_exhaustive]
+    InUse { path: PathBuf },
+
+    /// The file is something else.
+    #[cfg(feature = "std")]
+    #[error("{path:?} is not a bytegrid file: {cause}")]
+    #[non_exhaustive]
+    NotAGridFile { path: PathBuf, cause: &'static str },
+
+    /// The file is sound, but needs a later release.
+    #[cfg(feature = "std")]
+    #[error(
+        "{path:?} is too new (format version {version}, features {features:#x}): upgrade bytegrid"
+    )]
+    #[non_exhaustive]
+    TooNew { path: PathBuf, version: u32, features: u32 },
+
+    /// The file is not as it was written. The list stops at 100 places.
+    #[cfg(feature = "std")]
+    #[error("{path:?} is damaged: {}", List(damage))]
+    #[non_exhaustive]
+    Damaged { path: PathBuf, damage: Vec<Damage> },
+
+    /// A sync, or a write that cannot be taken back, failed. Whether the last commit reached the
+    /// disk is unknown, and the handle takes no more writes: open the file again to find out.
+    #[cfg(feature = "std")]
+    #[error(
+        "writing to {path:?} failed ({cause}), so the last commit may or may not be stored: open the file again"
+    )]
+    #[non_exhaustive]
+    Poisoned { path: PathBuf, cause: io::Error },
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn invalid(what: &'static str, cause: impl Into<String>) -> Self {
+        Self::Invalid { what, cause: cause.into() }
+    }
+}
+
+/// Refuses a size past the limits.
+pub(crate) fn check_size(size: Size) -> Result<()> {
+    let fits = size.width.max(size.height) <= Size::MAX_SIDE && size.area() <= Size::MAX_AREA;
+    if fits { Ok(()) } else { Err(Error::TooLarge { size }) }
+}
+
+/// Refuses a length past its limit.
+pub(crate) fn check_len(what: &'static str, len: usize, limit: usize) -> Result<()> {
+    if len <= limit { Ok(()) } else { Err(Error::TooLong { what, len, limit }) }
+}
+
+/// Refuses a cell outside `bounds`.
+#[inline]
+pub(crate) fn check_pos(pos: Pos, bounds: Rect) -> Result<()> {
+    if bounds.contains(pos) { Ok(()) } else { Err(Error::OutOfBounds { pos, bounds }) }
+}
+
+/// One damaged place in a file.
+#[cfg(feature = "std")]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Damage {
+    /// Cells that fail their checksum.
+    #[error("cells {first} to {last} fail their checksum")]
+    Cells {
+        /// The first of them in reading order.
+        first: Pos,
+        /// The last of them in reading order.
+        last: Pos,
+    },
+    /// Cells whose bytes in the brick layer fail their checksum.
+    #[error("the bricks of cells {first} to {last} fail their checksum")]
+    Bricks {
+        /// The first of them in reading order.
+        first: Pos,
+        /// The last of them in reading order.
+        last: Pos,
+    },
+    /// Anything else, described for a person.
+    #[error("{0}")]
+    Other(String),
+}
+
+struct Bounds(Rect);
+
+impl core::fmt::Display for Bounds {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        match self.0.top_left() {
+            Pos { x: 0, y: 0 } => write!(f, "the {} area", self.0.size()),
+            _ => write!(f, "the area {}", self.0),
+        }
+    }
+}
+
+#[cfg(feature = "std")]
+struct List<'a>(&'a [Damage]);
+
+#[cfg(feature = "std")]
+impl core::fmt::Display for List<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        self.0
+            .iter()
+            .enumerate()
+            .try_for_each(|(i, place)| write!(f, "{}{place}", if i == 0 { "" } else { "; " }))
+    }
+}

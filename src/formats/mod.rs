@@ -1,0 +1,31 @@
+//! Other people's formats: Moving AI maps, micromouse mazes, minefields and LBreakout levels.
+//!
+//! Text may be UTF-8, UTF-16 with a byte-order mark, or Latin-1, with any line endings. An error
+//! names the line and column. Memory follows the length of the input, never a size that it claims.
+//!
+//! ```
+//! use bytegrid::Terrain;
+//! use bytegrid::formats::{Format, Loss};
+//!
+//! let text = "type octile\nheight 2\nwidth 3\nmap\n..W\n@..\n";
+//! let format = Format::detect(text.as_bytes())?;
+//! let grid = format.read(text.as_bytes())?;
+//! assert_eq!(grid[(2, 0)].terrain(), Terrain::Water);
+//!
+//! let mut out = Vec::new();
+//! format.write(&grid, grid.bounds(), Loss::Refuse, &mut out)?;
+//! assert_eq!(out, text.as_bytes());
+//! # Ok::<(), bytegrid::Error>(())
+//! ```
+
+mod format;
+mod lbreakout;
+mod loss;
+pub(crate) mod maze;
+mod minefield;
+pub(crate) mod movingai;
+mod text;
+
+pub use self::format::Format;
+pub use self::lbreakout::Level;
+pub use self::loss::Loss;

@@ -1,0 +1,192 @@
+//! Placing, finding and removing blocks.
+
+use hashbrown::HashSet;
+
+use super::Grid;
+use super::claim::Claim;
+use super::gate::Edit;
+use super::storage::{Storage, StorageMut};
+use super::trace::{Block, Bricks, Footprint, broken};
+use crate::catalog::IdSet;
+use crate::encoding::link::{BlockId, LINK};
+use crate::encoding::region::Region;
+use crate::encoding::shape::Shape;
+use crate::error::{Error, Result};
+use crate::geometry::{Pos, Rect};
+use crate::kernel::scan::Test;
+
+const ORIGIN: Test = Test::between(1, LINK - 1);
+
+impl<S: Storage> Grid<S> {
+    /// Whether there is a brick layer. A grid in memory gets one with its first block or kind. A
+    /// file gets one [when it is made](crate::FileOptions::bricks), or from
+    /// [`GridFile::add_bricks`](crate::GridFile::add_bricks).
+    pub fn has_bricks(&self) -> bool {
+        self.storage.has_bricks()
+    }
+
+    /// The brick layer, row-major with no padding: 0 for an empty cell, an id at each block's
+    /// origin, and a link with the high bit set in its other cells.
+    pub fn brick_bytes(&self) -> Option<&[u8]> {
+        self.has_bricks().then(|| self.bytes(Region::Bricks))
+    }
+
+    /// The id and origin of the block that covers `pos`, if any does.
+    #[inline]
+    pub fn block_at(&self, pos: impl Into<Pos>) -> Result<Option<Block>> {
+        let pos = pos.into();
+        self.index_of(pos)?;
+        self.bricks().block_at(pos)
+    }
+
+    /// The block that covers `pos`, with its bounds and all its cells.
+    ///
+    /// ```
+    /// use bytegrid::{BlockId, Grid, Rect, Shape};
+    ///
+    /// let mut grid = Grid::new((200, 10))?;
+    /// grid.place_block((150, 2), BlockId::new(9)?, &Shape::S)?;
+    /// let footprint = grid.footprint((150, 3))?.unwrap();
+    /// assert_eq!(footprint.block.origin, (151, 2).into());
+    /// assert_eq!(footprint.bounds, Rect::new((150, 2), (3, 2)));
+    /// assert_eq!(footprint.cells().count(), 4);
+    /// # Ok::<(), bytegrid::Error>(())
+    /// ```
+    pub fn footprint(&self, pos: impl Into<Pos>) -> Result<Option<Footprint>> {
+        let pos = pos.into();
+        self.index_of(pos)?;
+        self.bricks().footprint(pos)
+    }
+
+    /// Each block with a cell in `rect`, once, in the reading order of the first such cell.
+    ///
+    /// An item is an error only where a mapped file is damaged.
+    pub fn blocks_in(&self, rect: Rect) -> Result<impl Iterator<Item = Result<Block>>> {
+        self.check_rect(rect)?;
+        // A block whose origin is inside is given there. Only those that reach in need remembering.
+        let mut reaching_in = HashSet::new();
+        Ok(self.find_bytes(Region::Bricks, rect, Test::NON_ZERO).filter_map(move |pos| {
+            self.bricks().block_at(pos).transpose().filter(|found| match found {
+                Ok(block) if rect.contains(block.origin) => block.origin == pos,
+                Ok(block) => reaching_in.insert(block.origin),
+                Err(_) => true,
+            })
+        }))
+    }
+
+    /// The number of blocks on the grid.
+    pub fn count_blocks(&self) -> u64 {
+        self.count_bytes(Region::Bricks, self.bounds(), ORIGIN)
+    }
+
+    /// Whether `shape`, with its bounding box's top-left corner at `top_left`, would be inside the
+    /// grid and clear of other blocks.
+    pub fn fits(&self, top_left: impl Into<Pos>, shape: &Shape) -> bool {
+        self.check_fit(top_left.into(), shape).is_ok()
+    }
+
+    fn check_fit(&self, top_left: Pos, shape: &Shape) -> Result<()> {
+        shape.cells().try_for_each(|cell| {
+            let pos =
+                Pos::new(top_left.x.saturating_add(cell.x), top_left.y.saturating_add(cell.y));
+            if self.brick(self.index_of(pos)?) == 0 { Ok(()) } else { Err(Error::Occupied { pos }) }
+        })
+    }
+
+    /// The brick byte at an index, which is 0 if there is no layer.
+    #[inline]
+    pub(crate) fn brick(&self, index: usize) -> u8 {
+        self.bytes(Region::Bricks).get(index).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub(crate) fn bricks(&self) -> Bricks<impl Fn(usize) -> u8 + Copy> {
+        Bricks { size: self.size(), byte_at: |index| self.brick(index) }
+    }
+
+    /// Every block, by the origins alone.
+    pub(crate) fn origins(&self) -> impl Iterator<Item = Block> {
+        self.find_bytes(Region::Bricks, self.bounds(), ORIGIN).filter_map(|origin| {
+            Some(Block { origin, id: BlockId::from_byte(self.brick(self.size().index(origin)))? })
+        })
+    }
+
+    pub(crate) fn ids_in_use(&self) -> IdSet {
+        self.origins().map(|block| block.id).collect()
+    }
+
+    /// The footprint of each block with a cell in `rect`.
+    pub(crate) fn footprints_in(
+        &self,
+        rect: Rect,
+    ) -> Result<impl Iterator<Item = Result<Footprint>>> {
+        Ok(self
+            .blocks_in(rect)?
+            .filter_map(|block| block.and_then(|block| self.footprint(block.origin)).transpose()))
+    }
+
+    /// Refuses a brick layer in which any byte is not the right one for a whole block.
+    pub(crate) fn check_blocks(&self) -> Result<()> {
+        let mut covered = 0;
+        for block in self.origins() {
+            covered += self
+                .bricks()
+                .checked_footprint(block.origin)?
+                .map_or(0, |found| u64::from(found.shape.cell_count()));
+        }
+        if covered == self.count_bytes(Region::Bricks, self.bounds(), Test::NON_ZERO) {
+            return Ok(());
+        }
+        // Some link belongs to no block. Find it, for the message.
+        let mut last: Option<Footprint> = None;
+        for pos in self.find_bytes(Region::Bricks, self.bounds(), Test::any_of(LINK)) {
+            if !last.as_ref().is_some_and(|last| last.contains(pos)) {
+                last = self.bricks().footprint(pos)?;
+            }
+        }
+        Err(broken(Pos::default(), "the layer changed while it was being checked"))
+    }
+}
+
+impl<S: StorageMut> Grid<S> {
+    /// Places a block, with the top-left corner of its shape's bounding box at `top_left`.
+    ///
+    /// If it would overlap another block or leave the grid, the error names the cell in the way.
+    pub fn place_block(
+        &mut self,
+        top_left: impl Into<Pos>,
+        id: BlockId,
+        shape: &Shape,
+    ) -> Result<Block> {
+        let top_left = top_left.into();
+        self.check_fit(top_left, shape)?;
+        let footprint = Footprint::new(top_left, id, shape.clone());
+        self.admit_block(&footprint)?.put_block(&footprint);
+        Ok(footprint.block)
+    }
+
+    /// Removes the whole block that covers `pos`, if any does, and returns it.
+    pub fn remove_block(&mut self, pos: impl Into<Pos>) -> Result<Option<Footprint>> {
+        let footprint = self.footprint(pos)?;
+        if let Some(footprint) = &footprint {
+            self.admit_block(footprint)?.erase_block(footprint);
+        }
+        Ok(footprint)
+    }
+
+    pub(crate) fn admit_block(&mut self, footprint: &Footprint) -> Result<Edit<'_, S>> {
+        self.admit(&[Claim::rect(Region::Bricks, self.size(), footprint.bounds)])
+    }
+}
+
+impl<S: StorageMut> Edit<'_, S> {
+    pub(crate) fn put_block(&mut self, footprint: &Footprint) {
+        let (size, bricks) = (self.size(), self.bytes(Region::Bricks));
+        footprint.encode(|pos, byte| bricks[size.index(pos)] = byte);
+    }
+
+    pub(crate) fn erase_block(&mut self, footprint: &Footprint) {
+        let (size, bricks) = (self.size(), self.bytes(Region::Bricks));
+        footprint.cells().for_each(|pos| bricks[size.index(pos)] = 0);
+    }
+}

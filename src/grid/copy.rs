@@ -1,0 +1,116 @@
+//! Copying cells out, cropping and resizing.
+
+use alloc::vec::Vec;
+
+use super::Grid;
+use super::storage::Storage;
+use super::trace::Footprint;
+use crate::encoding::region::Region;
+use crate::error::{Error, Result};
+use crate::geometry::{Pos, Rect, Side, Size};
+use crate::kernel::scan::{self, Test};
+use crate::memory;
+
+/// What to do with a block that is partly inside a rectangle and partly outside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Cut {
+    /// Fail with [`Error::CutBlock`].
+    #[default]
+    Refuse,
+    /// Leave the whole block out of the result.
+    LeaveOut,
+}
+
+impl<S: Storage> Grid<S> {
+    /// A copy in memory of the whole grid. From a mapping, it is no better checked than any read.
+    pub fn to_grid(&self) -> Result<Grid> {
+        self.copy(self.bounds(), Cut::Refuse)
+    }
+
+    /// Copies `rect` out as a grid of its own, which is also how to crop. The walls on all four
+    /// edges come too, as do the catalog, flag names and metadata.
+    ///
+    /// ```
+    /// use bytegrid::{Cut, Grid, Rect, Side};
+    ///
+    /// let mut grid = Grid::new((10, 10))?;
+    /// grid.set_wall((3, 4), Side::Right, true)?;
+    /// let piece = grid.copy(Rect::new((4, 4), (2, 2)), Cut::Refuse)?;
+    /// assert!(piece.wall((0, 0), Side::Left)?);
+    /// # Ok::<(), bytegrid::Error>(())
+    /// ```
+    pub fn copy(&self, rect: Rect, cut: Cut) -> Result<Grid> {
+        self.check_rect(rect)?;
+        self.copy_to_corner(rect, rect.size(), cut)
+    }
+
+    /// A copy of another size, with the top-left corner kept in place. New cells are blank, and
+    /// the old right and bottom outer walls stay where they were.
+    pub fn resized(&self, size: impl Into<Size>, cut: Cut) -> Result<Grid> {
+        let size = size.into();
+        self.copy_to_corner(self.bounds().intersection(size.into()), size, cut)
+    }
+
+    /// Copies `rect` to the top-left corner of a new grid, which is at least as large.
+    fn copy_to_corner(&self, rect: Rect, size: Size, cut: Cut) -> Result<Grid> {
+        let cut_blocks = self.cut_blocks(rect, cut)?;
+        let mut copy = Grid::blank_like(size, self)?;
+        let moved = |pos: Pos| Pos::new(pos.x - rect.x, pos.y - rect.y);
+        for layer in [Region::Cells, Region::Bricks] {
+            for (pos, bytes) in self.row_pieces(layer, rect) {
+                // Writing zeroes would only make the system supply their pages.
+                if scan::any(bytes, Test::NON_ZERO) {
+                    copy.raw(layer)[size.index(moved(pos))..][..bytes.len()].copy_from_slice(bytes);
+                }
+            }
+        }
+        for pos in cut_blocks.iter().flat_map(Footprint::cells).filter(|&pos| rect.contains(pos)) {
+            copy.raw(Region::Bricks)[size.index(moved(pos))] = 0;
+        }
+        self.unowned_walls(rect)
+            .try_for_each(|(pos, side)| copy.set_wall(moved(pos), side, true))?;
+        Ok(copy)
+    }
+
+    /// The runs of a rectangle, split where rows end, each with the position of its first byte.
+    pub(crate) fn row_pieces(
+        &self,
+        layer: Region,
+        rect: Rect,
+    ) -> impl Iterator<Item = (Pos, &[u8])> {
+        self.runs(layer, rect).flat_map(move |mut run| {
+            core::iter::from_fn(move || {
+                let pos = (!run.is_empty()).then(|| self.size().pos(run.start))?;
+                let piece = &self.bytes(layer)[run.start..]
+                    [..run.len().min((self.width() - pos.x) as usize)];
+                run.start += piece.len();
+                Some((pos, piece))
+            })
+        })
+    }
+
+    /// The blocks that the edge of `rect` runs through, if `cut` allows any.
+    pub(crate) fn cut_blocks(&self, rect: Rect, cut: Cut) -> Result<Vec<Footprint>> {
+        let mut blocks = Vec::new();
+        // A connected block that is cut has a cell on an edge, and not on the grid's own.
+        let inner = |&side: &Side| {
+            !rect.is_empty()
+                && rect
+                    .edge(side)
+                    .top_left()
+                    .step(side)
+                    .is_some_and(|next| self.size().contains(next))
+        };
+        for side in Side::ALL.into_iter().filter(inner) {
+            for footprint in self.footprints_in(rect.edge(side))? {
+                match footprint? {
+                    whole if rect.covers(whole.bounds) => {}
+                    footprint if cut == Cut::LeaveOut => memory::push(&mut blocks, footprint)?,
+                    footprint => return Err(Error::CutBlock { origin: footprint.block.origin }),
+                }
+            }
+        }
+        Ok(blocks)
+    }
+}

@@ -1,0 +1,103 @@
+//! `Serialize` and a checked `Deserialize` for grids, catalogs and shapes.
+
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::Grid;
+use super::storage::Storage;
+use crate::catalog::Catalog;
+use crate::encoding::cell::Flag;
+use crate::encoding::labels;
+use crate::encoding::region::Region;
+use crate::encoding::shape::Shape;
+use crate::error::Result;
+use crate::geometry::Size;
+
+/// Nothing is allocated on the word of `size`: it is only compared with the bytes that came.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Grid", deny_unknown_fields)]
+struct Parts<'a> {
+    size: Size,
+    flag_names: [Cow<'a, str>; 4],
+    #[serde(borrow, with = "serde_bytes")]
+    metadata: Cow<'a, [u8]>,
+    #[serde(borrow, with = "serde_bytes")]
+    top_walls: Cow<'a, [u8]>,
+    #[serde(borrow, with = "serde_bytes")]
+    left_walls: Cow<'a, [u8]>,
+    catalog: Cow<'a, Catalog>,
+    #[serde(borrow, with = "serde_bytes")]
+    cells: Cow<'a, [u8]>,
+    #[serde(borrow, with = "serde_bytes")]
+    bricks: Option<Cow<'a, [u8]>>,
+}
+
+impl Parts<'_> {
+    fn into_grid(self) -> Result<Grid> {
+        let has_bricks = self.bricks.is_some();
+        let [top, left, cells, bricks] =
+            [self.top_walls, self.left_walls, self.cells, self.bricks.unwrap_or_default()]
+                .map(Cow::into_owned);
+        let regions = [alloc::vec![0; labels::METADATA], top, left, Vec::new(), cells, bricks];
+        let mut grid = Grid::from_regions(self.size, regions, has_bricks)?;
+        Flag::ALL
+            .into_iter()
+            .zip(self.flag_names)
+            .try_for_each(|(flag, name)| grid.set_flag_name(flag, &name))?;
+        grid.set_metadata(&self.metadata)?;
+        grid.set_catalog(self.catalog.into_owned())?;
+        Ok(grid)
+    }
+}
+
+impl<S: Storage> Serialize for Grid<S> {
+    fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
+        let parts = Parts {
+            size: self.size(),
+            flag_names: Flag::ALL.map(|flag| self.flag_name(flag).into()),
+            metadata: self.metadata().into(),
+            top_walls: self.bytes(Region::TopWalls).into(),
+            left_walls: self.bytes(Region::LeftWalls).into(),
+            catalog: Cow::Borrowed(self.catalog()),
+            cells: self.cell_bytes().into(),
+            bricks: self.brick_bytes().map(Into::into),
+        };
+        parts.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Grid {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Parts::deserialize(deserializer)?.into_grid().map_err(D::Error::custom)
+    }
+}
+
+/// A map from id to kind.
+impl Serialize for Catalog {
+    fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Catalog {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_kinds(Deserialize::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}
+
+/// A string such as `"###/.#."`.
+impl Serialize for Shape {
+    fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
+        serializer.serialize_str(&alloc::format!("{self}"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Shape {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(deserializer)?).map_err(D::Error::custom)
+    }
+}

@@ -1,0 +1,71 @@
+//! Turning and mirroring whole grids.
+
+use super::Grid;
+use super::borrowed::GridRef;
+use super::storage::Storage;
+use crate::encoding::cell::{DOWN_WALL, RIGHT_WALL};
+use crate::encoding::region::Region;
+use crate::error::Result;
+use crate::geometry::{Pos, Rect, Side, Transform};
+use crate::kernel::turn::Turn;
+
+impl<S: Storage> Grid<S> {
+    /// A copy that is turned or mirrored, with walls and blocks following.
+    ///
+    /// Flags stay with their cells and are never reinterpreted: one that means "faces left" will
+    /// still say so. Likewise, the usual shapes in the catalog are not turned.
+    ///
+    /// ```
+    /// use bytegrid::{Grid, Side, Transform};
+    ///
+    /// let mut grid = Grid::new((3, 2))?;
+    /// grid.set_wall((0, 0), Side::Up, true)?;
+    /// let turned = grid.transformed(Transform::RotateRight)?;
+    /// assert_eq!(turned.size(), (2, 3).into());
+    /// assert!(turned.wall((1, 0), Side::Right)?);
+    /// # Ok::<(), bytegrid::Error>(())
+    /// ```
+    pub fn transformed(&self, transform: Transform) -> Result<Grid> {
+        transformed(self.view(), transform)
+    }
+}
+
+fn transformed(source: GridRef<'_>, transform: Transform) -> Result<Grid> {
+    let size = source.size();
+    let mut result = Grid::blank_like(transform.resized(size), &source)?;
+    if size.area() == 0 {
+        return Ok(result);
+    }
+    let turn = Turn {
+        layer: source.cell_bytes(),
+        size,
+        transform,
+        right_bit: RIGHT_WALL,
+        down_bit: DOWN_WALL,
+    };
+    turn.write(result.raw(Region::Cells));
+    for side in Side::ALL {
+        // Only the outer walls can be held by no cell, before or after.
+        let moved_side = transform.moved_side(side);
+        if [side, moved_side].iter().any(|side| matches!(side, Side::Up | Side::Left)) {
+            let mut walled = source.edge_walls(source.bounds(), side);
+            walled.try_for_each(|pos| {
+                result.set_wall(transform.moved(pos, size), moved_side, true)
+            })?;
+        }
+    }
+    for footprint in source.footprints_in(source.bounds())? {
+        let footprint = footprint?;
+        let last = Pos::new(footprint.bounds.right() - 1, footprint.bounds.bottom() - 1);
+        let bounds = Rect::between(
+            transform.moved(footprint.bounds.top_left(), size),
+            transform.moved(last, size),
+        );
+        result.place_block(
+            bounds.top_left(),
+            footprint.block.id,
+            &footprint.shape.transformed(transform),
+        )?;
+    }
+    Ok(result)
+}

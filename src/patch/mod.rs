@@ -1,0 +1,8 @@
+//! Patches: what changed between two states of a grid.
+
+mod apply;
+mod codec;
+mod make;
+mod runs;
+
+pub use self::runs::Patch;

@@ -1,0 +1,71 @@
+//! Pixels, and the few shapes that pictures are made of. Anything off the canvas is clipped.
+
+use std::io::{self, Write};
+
+use super::palette::{Rgb, blend};
+use crate::error::{Error, Result};
+use crate::geometry::{Rect, Size};
+use crate::memory;
+
+/// The digits 1 to 8, three pixels wide and five high: an octal digit for each row.
+const DIGITS: [u16; 8] = [0o26227, 0o71747, 0o71317, 0o55711, 0o74717, 0o74757, 0o71222, 0o75757];
+
+pub(super) struct Canvas {
+    pub(super) size: Size,
+    pub(super) pixels: Vec<Rgb>,
+}
+
+impl Canvas {
+    pub(super) fn new(size: Size) -> Result<Self> {
+        Ok(Self { size, pixels: memory::zeroed(size.area())? })
+    }
+
+    pub(super) fn fill(&mut self, rect: Rect, colour: Rgb) {
+        let rect = rect.intersection(self.size.into());
+        for y in rect.rows() {
+            self.pixels[self.size.index((rect.x, y).into())..][..rect.width as usize].fill(colour);
+        }
+    }
+
+    /// A line with round ends and smooth edges. From a point to itself, it is a disc.
+    pub(super) fn stroke(&mut self, from: [f32; 2], to: [f32; 2], radius: f32, colour: Rgb) {
+        let corner = |pick: fn(f32, f32) -> f32, margin: f32| {
+            ((pick(from[0], to[0]) + margin) as u32, (pick(from[1], to[1]) + margin) as u32)
+        };
+        let bounds = Rect::between(corner(f32::min, -radius - 1.0), corner(f32::max, radius + 1.0));
+        let (dx, dy) = (to[0] - from[0], to[1] - from[1]);
+        for pixel in bounds.intersection(self.size.into()).positions() {
+            let (x, y) = (pixel.x as f32 + 0.5 - from[0], pixel.y as f32 + 0.5 - from[1]);
+            let along = ((x * dx + y * dy) / (dx * dx + dy * dy).max(f32::EPSILON)).clamp(0.0, 1.0);
+            let cover = (radius + 0.5 - (x - along * dx).hypot(y - along * dy)).clamp(0.0, 1.0);
+            let pixel = &mut self.pixels[self.size.index(pixel)];
+            *pixel = blend(*pixel, colour, (cover * 100.0) as u32);
+        }
+    }
+
+    /// A digit from 1 to 8 in the middle of a square of at least 7 pixels.
+    pub(super) fn digit(&mut self, square: Rect, digit: u8, colour: Rgb) {
+        let dot = (square.width / 8).max(1);
+        let (left, top) =
+            (square.x + (square.width - 3 * dot) / 2, square.y + (square.height - 5 * dot) / 2);
+        for place in (0..15).filter(|place| DIGITS[usize::from(digit - 1)] >> (14 - place) & 1 != 0)
+        {
+            self.fill(
+                Rect::new((left + place % 3 * dot, top + place / 3 * dot), (dot, dot)),
+                colour,
+            );
+        }
+    }
+
+    pub(super) fn write_png(&self, out: &mut dyn Write) -> Result<()> {
+        let mut encoder = png::Encoder::new(out, self.size.width, self.size.height);
+        encoder.set_color(png::ColorType::Rgb);
+        let written = encoder.write_header().and_then(|mut writer| {
+            writer.write_image_data(self.pixels.as_flattened()).and_then(|()| writer.finish())
+        });
+        written.map_err(|error| match error {
+            png::EncodingError::IoError(error) => Error::Stream(error),
+            other => Error::Stream(io::Error::other(other)),
+        })
+    }
+}

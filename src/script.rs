@@ -1,0 +1,179 @@
+//! Edit scripts, with one command a line.
+//!
+//! | Command | Does |
+//! |---|---|
+//! | `terrain X,Y NAME`, `terrain X,Y,WxH NAME` | sets the terrain of a cell or a rectangle |
+//! | `wall X,Y SIDE on`, `wall X,Y SIDE off` | sets the wall `up`, `right`, `down` or `left` |
+//! | `flags X,Y N` | sets all four flags, from 0 to 15 |
+//! | `place X,Y ID WxH`, `place X,Y ID .##/##.` | places a block by its bounding box's top-left corner |
+//! | `remove X,Y` | removes the block that covers the cell |
+//! | `commit` | makes the edits so far durable |
+//!
+//! Letter case, extra spaces, blank lines and lines that start with `#` make no difference. A line
+//! may have up to 8,192 bytes.
+
+use std::io::{self, BufRead};
+
+use crate::encoding::cell::Terrain;
+use crate::encoding::link::BlockId;
+use crate::encoding::shape::Shape;
+use crate::error::{Error, Result, check_len};
+use crate::geometry::{Pos, Rect, Side, Size};
+use crate::notation::quoted;
+use crate::store::file::GridFile;
+use crate::store::transaction::Transaction;
+
+const MAX_LINE: usize = 8192;
+
+/// Runs a script as it arrives. The end of input commits what is pending.
+///
+/// Once each commit is durable, `committed` is told how many there have been. A bad line is an
+/// [`Error::Script`], and leaves the file at its last commit.
+///
+/// ```
+/// use bytegrid::{FileOptions, GridFile, Terrain, script};
+///
+/// # let dir = tempfile::tempdir()?;
+/// # let path = dir.path().join("world.bgrid");
+/// // SAFETY: only bytegrid writes to this file while it is open.
+/// let mut file = unsafe { GridFile::create(&path, (16, 16), &FileOptions::new())? };
+/// script::run(&mut file, "terrain 0,0,8x8 water\nwall 3,4 left on\n".as_bytes(), |_| Ok(()))?;
+/// assert_eq!(file.count(file.bounds(), Terrain::Water)?, 64);
+/// # Ok::<(), bytegrid::Error>(())
+/// ```
+pub fn run(
+    file: &mut GridFile,
+    input: impl BufRead,
+    mut committed: impl FnMut(u64) -> io::Result<()>,
+) -> Result<()> {
+    let mut lines = Lines { bytes: input.bytes().fuse(), number: 0, last: 0 };
+    let mut commits = 0;
+    while let Some(first) = lines.next_command()? {
+        let mut tx = file.begin()?;
+        let mut next = Some(first);
+        while let Some(line) = next.filter(|line| line != "commit") {
+            edit(&mut tx, &line).map_err(|cause| lines.error(cause))?;
+            next = lines.next_command()?;
+        }
+        tx.commit()?;
+        commits += 1;
+        committed(commits)?;
+    }
+    Ok(())
+}
+
+fn edit(tx: &mut Transaction<'_>, line: &str) -> Result<()> {
+    let words: Vec<_> = line.split_whitespace().collect();
+    match words[..] {
+        ["terrain", place, name] => {
+            let terrain =
+                named("terrain", name, Terrain::ALL.map(|terrain| (terrain.name(), terrain)))?;
+            match place.matches(',').count() {
+                0 | 1 => tx.set_terrain(place.parse::<Pos>()?, terrain),
+                _ => tx.fill(place.parse::<Rect>()?, terrain),
+            }
+        }
+        ["wall", pos, side, state] => {
+            let side = named("side", side, Side::ALL.map(|side| (side.name(), side)))?;
+            tx.set_wall(
+                pos.parse::<Pos>()?,
+                side,
+                named("state", state, [("on", true), ("off", false)])?,
+            )
+        }
+        ["flags", pos, flags] => {
+            tx.set_flags(pos.parse::<Pos>()?, number("flags", flags, "0 to 15")?)
+        }
+        ["place", pos, id, shape] => {
+            let is_size = shape.starts_with(|letter: char| letter.is_ascii_digit());
+            let shape =
+                if is_size { Shape::rect(shape.parse::<Size>()?)? } else { Shape::parse(shape)? };
+            tx.place_block(
+                pos.parse::<Pos>()?,
+                BlockId::new(number("block id", id, "1 to 127")?)?,
+                &shape,
+            )
+            .map(drop)
+        }
+        ["remove", pos] => {
+            let pos: Pos = pos.parse()?;
+            tx.remove_block(pos)?.map(drop).ok_or_else(|| {
+                Error::invalid("removal", format!("there is no block at cell {pos}"))
+            })
+        }
+        _ => {
+            let forms = [
+                ("terrain", "terrain X,Y[,WxH] NAME"),
+                ("wall", "wall X,Y SIDE on|off"),
+                ("flags", "flags X,Y N"),
+                ("place", "place X,Y ID SHAPE"),
+                ("remove", "remove X,Y"),
+                ("commit", "commit"),
+            ];
+            let form = named("command", words.first().unwrap_or(&""), forms)?;
+            Err(Error::invalid("command", format!("expected `{form}`, not {}", quoted(line))))
+        }
+    }
+}
+
+fn named<T: Copy, const N: usize>(
+    what: &'static str,
+    word: &str,
+    choices: [(&str, T); N],
+) -> Result<T> {
+    let found = choices.iter().find(|(name, _)| *name == word).map(|&(_, choice)| choice);
+    found.ok_or_else(|| {
+        Error::invalid(
+            what,
+            format!("{} is not one of {}", quoted(word), choices.map(|(name, _)| name).join(", ")),
+        )
+    })
+}
+
+fn number(what: &'static str, word: &str, range: &str) -> Result<u8> {
+    word.parse().map_err(|_| Error::invalid(what, format!("{} is not from {range}", quoted(word))))
+}
+
+/// Reads no further than each line's end, since the writer may be waiting for an answer.
+struct Lines<R> {
+    bytes: std::iter::Fuse<io::Bytes<R>>,
+    number: usize,
+    last: u8,
+}
+
+impl<R: BufRead> Lines<R> {
+    /// The next line with a command, in lower case and with no spaces around it or its commas.
+    fn next_command(&mut self) -> Result<Option<String>> {
+        while let Some(bytes) = self.next_line()? {
+            if bytes.contains(&0) || bytes.starts_with(&[0xFF, 0xFE]) {
+                return Err(self
+                    .error(Error::invalid("script", "it is binary or UTF-16: save it as UTF-8")));
+            }
+            let text =
+                String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').to_ascii_lowercase();
+            let line = text.split(',').map(str::trim).collect::<Vec<_>>().join(",");
+            if !line.is_empty() && !line.starts_with('#') {
+                return Ok(Some(line));
+            }
+        }
+        Ok(None)
+    }
+
+    fn next_line(&mut self) -> Result<Option<Vec<u8>>> {
+        let mut line = Vec::new();
+        self.number += 1;
+        while let Some(byte) = self.bytes.next().transpose()? {
+            match (std::mem::replace(&mut self.last, byte), byte) {
+                (b'\r', b'\n') => {}
+                (_, b'\r' | b'\n') => return Ok(Some(line)),
+                _ => line.push(byte),
+            }
+            check_len("the line", line.len(), MAX_LINE).map_err(|cause| self.error(cause))?;
+        }
+        Ok((!line.is_empty()).then_some(line))
+    }
+
+    fn error(&self, cause: Error) -> Error {
+        Error::Script { line: self.number, cause: Box::new(cause) }
+    }
+}

@@ -1,0 +1,92 @@
+//! What a file's two header slots and its length say together.
+
+use super::header::{Header, MAGIC, Slot};
+use super::layout::{BODY, PAGE};
+use super::locked::Locked;
+use crate::error::{Error, Result};
+use crate::kernel::scan::{self, Test};
+
+#[derive(Debug)]
+pub(crate) struct Frame {
+    /// From the newer sound slot.
+    pub(crate) header: Header,
+    /// The other slot, which is the one to overwrite first.
+    #[cfg(feature = "mmap")]
+    pub(crate) spare_slot: usize,
+    pub(crate) len: u64,
+    /// Whether a writer stopped without closing the file.
+    pub(crate) has_log: bool,
+    /// Damage that does not keep the grid from being read.
+    pub(crate) flaw: Option<String>,
+}
+
+impl Frame {
+    pub(crate) fn read(file: &Locked) -> Result<Self> {
+        let len = file.len()?;
+        let mut bytes = vec![0; BODY];
+        file.read(0, &mut bytes[..len.min(BODY as u64) as usize])?;
+        let mut sound = Vec::new();
+        for (slot, page) in bytes.chunks(PAGE).enumerate() {
+            match Slot::decode(page) {
+                Slot::Valid(header) => sound.push((slot, header)),
+                Slot::TooNew { version, features } => {
+                    return Err(Error::TooNew { path: file.path.clone(), version, features });
+                }
+                Slot::Unusable(error) => return Err(error),
+                Slot::Bad => {}
+            }
+        }
+        let Some((slot, header)) = sound.iter().max_by_key(|(_, header)| header.sequence).cloned()
+        else {
+            return Err(unreadable(file, &bytes, len));
+        };
+
+        let end = header.layout.end as u64;
+        let in_use = sound.iter().any(|(_, header)| header.salt != 0);
+        if len < end + if in_use { PAGE as u64 } else { 0 } {
+            let log = if in_use { " and a log" } else { "" };
+            return Err(
+                file.damaged(format!("it is truncated: it has {len} bytes, but needs {end}{log}"))
+            );
+        }
+        // A writer makes the log before it marks the slots, and trims it after it clears them.
+        let has_log = in_use || (len > end && len % PAGE as u64 == 0 && is_blank_page(file, end)?);
+        let flaw = match &sound[..] {
+            _ if has_log => None,
+            _ if len != end => Some(format!("it has {len} bytes, but should have {end}")),
+            [_] => Some(format!("header slot {} fails its checksum", 1 - slot)),
+            [(_, first), (_, second)] if first != second => {
+                Some("its two header slots differ".into())
+            }
+            _ => None,
+        };
+        Ok(Self {
+            header,
+            #[cfg(feature = "mmap")]
+            spare_slot: 1 - slot,
+            len,
+            has_log,
+            flaw,
+        })
+    }
+}
+
+fn is_blank_page(file: &Locked, offset: u64) -> Result<bool> {
+    let mut page = [0; PAGE];
+    file.read(offset, &mut page).map(|()| !scan::any(&page, Test::NON_ZERO))
+}
+
+fn unreadable(file: &Locked, slots: &[u8], len: u64) -> Error {
+    let foreign = |cause| Error::NotAGridFile { path: file.path.clone(), cause };
+    match slots.chunks(PAGE).any(|slot| slot.starts_with(&MAGIC)) {
+        true if len < BODY as u64 => {
+            file.damaged(format!("it is truncated: {len} bytes do not hold the header"))
+        }
+        true => file.damaged("neither header slot is sound"),
+        false if len == 0 => foreign("it is empty"),
+        false if slots[1..].starts_with(&MAGIC[1..6]) => {
+            file.damaged("its line endings were converted, as if it were text")
+        }
+        false => foreign("it does not start with the magic number (text maps must be imported)"),
+    }
+}

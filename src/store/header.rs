@@ -1,0 +1,86 @@
+//! A header slot.
+
+use super::checksum;
+use super::layout::{Layout, PAGE};
+use crate::encoding::reader::Reader;
+use crate::error::Error;
+use crate::geometry::Size;
+use crate::kernel::scan::{self, Test};
+
+/// As in PNG, the odd bytes catch a transfer in text mode.
+pub(crate) const MAGIC: [u8; 8] = *b"\x89BGRID\r\n";
+pub(crate) const VERSION: u32 = 1;
+/// The one required-feature bit so far.
+const BRICKS: u32 = 1;
+
+/// The state of the body and table, before any log is replayed over them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Header {
+    pub(crate) layout: Layout,
+    /// Goes up each time the slots are written, to tell which is newer.
+    pub(crate) sequence: u64,
+    pub(crate) commit: u64,
+    pub(crate) digest: u64,
+    /// Names the log generation whose records follow on from here. 0 in a closed file.
+    pub(crate) salt: u64,
+}
+
+/// What was found in a slot.
+#[derive(Debug)]
+pub(crate) enum Slot {
+    Valid(Header),
+    TooNew {
+        version: u32,
+        features: u32,
+    },
+    /// Sound, but for a grid that this machine cannot address.
+    Unusable(Error),
+    Bad,
+}
+
+impl Header {
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        let Layout { size, has_bricks, metadata_capacity, .. } = self.layout;
+        let features = if has_bricks { BRICKS } else { 0 };
+        let mut page = MAGIC.to_vec();
+        page.extend(
+            [VERSION, features, size.width, size.height].map(u32::to_le_bytes).as_flattened(),
+        );
+        page.extend(
+            [metadata_capacity as u64, self.sequence, self.commit, self.digest, self.salt]
+                .map(u64::to_le_bytes)
+                .as_flattened(),
+        );
+        page.resize(PAGE, 0);
+        checksum::seal(&mut page);
+        page
+    }
+}
+
+impl Slot {
+    pub(crate) fn decode(page: &[u8]) -> Self {
+        checksum::unseal(page)
+            .and_then(|_| Self::decode_sealed(Reader(&page[..PAGE - 4])))
+            .unwrap_or(Self::Bad)
+    }
+
+    fn decode_sealed(mut reader: Reader<'_>) -> Option<Self> {
+        reader.array().filter(|magic| *magic == MAGIC)?;
+        let (version, features) = (reader.u32().filter(|&version| version > 0)?, reader.u32()?);
+        if version > VERSION || features & !BRICKS != 0 {
+            return Some(Self::TooNew { version, features });
+        }
+        let size = Size::new(reader.u32()?, reader.u32()?);
+        let layout = match Layout::new(size, features & BRICKS != 0, reader.u64()?.try_into().ok()?)
+        {
+            Err(error @ Error::OutOfMemory { .. }) => return Some(Self::Unusable(error)),
+            layout => layout.ok()?,
+        };
+        // No file lives to count this high, and stopping short means that counting cannot overflow.
+        let mut counter = || reader.u64().filter(|count| count >> 63 == 0);
+        let (sequence, commit) = (counter()?, counter()?);
+        let header =
+            Header { layout, sequence, commit, digest: reader.u64()?, salt: reader.u64()? };
+        (!scan::any(reader.0, Test::NON_ZERO)).then_some(Self::Valid(header))
+    }
+}

@@ -1,0 +1,151 @@
+//! Files mapped for reading.
+
+use std::path::Path;
+
+use super::frame::Frame;
+use super::header::VERSION;
+use super::image::{Image, Memory};
+use super::layout::pages_of;
+use super::locked::{Locked, Role};
+use super::mapping::{Access, Contract};
+use super::options::FileOptions;
+use crate::encoding::labels::METADATA;
+use crate::encoding::region::Region;
+use crate::error::Result;
+use crate::geometry::{Pos, Rect};
+use crate::grid::Grid;
+
+/// A file mapped for reading. It has every reading method of [`Grid`].
+///
+/// Opening costs the same at any size, and pages are read as they are touched. Those reads are not
+/// checksummed: [`verify`](Self::verify) and [`Grid::load`] are.
+///
+/// ```
+/// use bytegrid::{FileOptions, MappedGrid, Terrain};
+///
+/// # let dir = tempfile::tempdir()?;
+/// # let path = dir.path().join("world.bgrid");
+/// FileOptions::new().create(&path, (10_000, 10_000))?;
+/// // SAFETY: only bytegrid writes to this file while it is open.
+/// let grid = unsafe { MappedGrid::open(&path)? };
+/// assert_eq!(grid.count(grid.bounds(), Terrain::Grass)?, 100_000_000);
+/// # Ok::<(), bytegrid::Error>(())
+/// ```
+pub type MappedGrid = Grid<Image>;
+
+/// Facts about a file, for tools that read its layers themselves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FileInfo {
+    /// The version of the file format.
+    pub format_version: u32,
+    /// Where the cell layer starts in the file.
+    pub cells_offset: u64,
+    /// Where the brick layer starts, if there is one.
+    pub bricks_offset: Option<u64>,
+    /// The most metadata that the file can hold.
+    pub metadata_capacity: usize,
+    /// Whether some commits are only in the log, so that the layers in the file are out of date.
+    pub has_pending_log: bool,
+}
+
+impl MappedGrid {
+    /// Maps a file, sharing it with other readers and keeping writers out.
+    ///
+    /// A file that a crash left behind opens at its last commit. Nothing is written to it, so
+    /// read-only media will do.
+    ///
+    /// # Safety
+    ///
+    /// Until the handle is dropped:
+    ///
+    /// - Nothing but bytegrid may write to the file or truncate it. bytegrid's own handles, in any
+    ///   process, keep to a lock that other programs can ignore. Renaming or removing it is harmless.
+    /// - The file must be on a local file system, where that lock works.
+    ///
+    /// A failing or unplugged disk ends the process with a signal, as with any mapping.
+    #[allow(unsafe_code)]
+    pub unsafe fn open(path: impl AsRef<Path>) -> Result<Self> {
+        // SAFETY: the caller makes the same promise, and the file is locked next.
+        let contract = unsafe { Contract::accept() };
+        let file = Locked::open(path.as_ref(), Role::Reader, &FileOptions::new().disk)?;
+        let frame = Frame::read(&file)?;
+        Self::map(file, &frame, frame.has_log, contract)
+    }
+
+    pub(crate) fn map(
+        file: Locked,
+        frame: &Frame,
+        private: bool,
+        contract: Contract,
+    ) -> Result<Self> {
+        let layout = &frame.header.layout;
+        let memory =
+            Memory::map(&file, layout, private, Access::for_width(layout.size.width), contract)?;
+        Ok(Self { storage: Image::new(file, frame, memory)? })
+    }
+
+    /// Checks the whole file: headers, log, checksums, padding and every block. The time follows
+    /// the data held, not the area. The [error](crate::Error::Damaged) names the damaged cells.
+    pub fn verify(&self) -> Result<()> {
+        self.verify_all()
+    }
+
+    /// Checks only the pages that hold the cells, walls and bricks of `rect`, the flag names, the
+    /// metadata and the catalog. Call it before trusting a window of a large file.
+    pub fn verify_rect(&self, rect: Rect) -> Result<()> {
+        self.check_rect(rect)?;
+        let image = &self.storage;
+        let pages = |region, bytes: std::ops::Range<usize>| {
+            let start = image.layout.region(region).start;
+            pages_of(start + bytes.start..start + bytes.end)
+        };
+        let front = [
+            (Region::Labels, 0..METADATA + self.metadata().len()),
+            (Region::TopWalls, 0..if rect.y == 0 { self.bytes(Region::TopWalls).len() } else { 0 }),
+            (
+                Region::LeftWalls,
+                0..if rect.x == 0 { self.bytes(Region::LeftWalls).len() } else { 0 },
+            ),
+            (Region::Catalog, 0..self.bytes(Region::Catalog).len()),
+        ];
+        // The walls above and to the left are in the neighbours.
+        let rect = if rect.is_empty() {
+            rect
+        } else {
+            rect.union(Pos::new(rect.x.saturating_sub(1), rect.y.saturating_sub(1)).into())
+        };
+        let layers = [Region::Cells, Region::Bricks]
+            .into_iter()
+            .flat_map(|layer| self.runs(layer, rect).map(move |run| (layer, run)));
+        let mut last = None;
+        let all = front.into_iter().chain(layers).flat_map(|(region, bytes)| pages(region, bytes));
+        image.check_these(all.filter(|&page| last.replace(page) != Some(page)))
+    }
+
+    /// How many commits have changed the file. [`Grid::save`] starts again from 0.
+    pub fn commit_number(&self) -> u64 {
+        self.storage.tail.commit
+    }
+
+    /// The format version, and where the layers are.
+    pub fn file_info(&self) -> FileInfo {
+        let layout = &self.storage.layout;
+        let offset = |layer| layout.region(layer).start as u64;
+        FileInfo {
+            format_version: VERSION,
+            cells_offset: offset(Region::Cells),
+            bricks_offset: layout.has_bricks.then(|| offset(Region::Bricks)),
+            metadata_capacity: layout.metadata_capacity,
+            has_pending_log: self.storage.tail.records_len(layout) > 0,
+        }
+    }
+
+    /// Tells the system how the file will be read.
+    pub fn set_access(&mut self, access: Access) {
+        if let Memory::Mapped(mapping, kept) = &mut self.storage.memory {
+            mapping.set_access(access);
+            *kept = access;
+        }
+    }
+}

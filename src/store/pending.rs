@@ -1,0 +1,335 @@
+//! The open transaction's changes: admitting them, undoing them, and turning them into a record.
+
+use hashbrown::{HashMap, HashSet};
+
+use super::checksum;
+use super::image::Image;
+use super::layout::{PAGE, page_range, pages_of};
+use super::log::{HEAD, PAGE_HEAD};
+use crate::catalog::Catalog;
+use crate::encoding::labels::METADATA;
+use crate::encoding::region::Region;
+use crate::error::{Error, Result, check_len};
+use crate::grid::claim::{Claim, LINE};
+use crate::grid::storage::Read;
+use crate::kernel::bits::{low_bits, ones};
+use crate::memory;
+
+/// A claimed line is held three times: in its page, for rollback, and in the record.
+const LINE_COST: usize = size_of::<(usize, [u8; LINE])>() + LINE;
+/// A copied page, with its bookkeeping here and in the record.
+const PAGE_COST: usize = PAGE + 96;
+/// The pages that share a page table. The first to be copied also costs that, and a page of checksums.
+const STRETCH: usize = 512;
+const STRETCH_COST: usize = 2 * PAGE;
+/// Buffers larger than this are given back after a transaction.
+const KEPT: usize = 4 << 20;
+
+/// A page that has been copied since the last checkpoint.
+#[derive(Clone, Copy, Debug, Default)]
+struct Copied {
+    /// The lines that the open transaction has claimed.
+    lines: u64,
+    /// Whether it is known to match its checksum, apart from those lines.
+    sound: bool,
+    /// Whether it is in the log, and must be written home.
+    committed: bool,
+}
+
+/// The pages of the private mapping that are no longer the file's, and the way back from the open
+/// transaction's part in that.
+#[derive(Debug, Default)]
+pub(crate) struct Pending {
+    copied: HashMap<usize, Copied>,
+    stretches: HashSet<usize>,
+    /// The pages in which the transaction has claimed lines.
+    touched: Vec<usize>,
+    /// The offset and old bytes of each of those lines.
+    undo: Vec<(usize, [u8; LINE])>,
+    /// Damaged pages that are being overwritten, with the checksum that their old bytes had.
+    repairs: Vec<(usize, u32)>,
+    spent: usize,
+    /// Scratch: pages and lines that are being admitted.
+    wanted: Vec<Wanted>,
+    pub(crate) record: Vec<u8>,
+    /// The new checksum of each page in `record`.
+    checksums: Vec<(usize, u32)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Wanted {
+    page: usize,
+    lines: u64,
+    /// Whether every byte that the page holds is about to be replaced.
+    overwritten: bool,
+}
+
+impl Pending {
+    /// For an image into which a log may have been replayed. Its pages are not known to be sound.
+    pub(crate) fn new(image: &Image) -> Self {
+        let replayed = image.changed.range(image.layout.body_pages());
+        Self {
+            copied: replayed
+                .clone()
+                .map(|&page| (page, Copied { committed: true, ..Copied::default() }))
+                .collect(),
+            stretches: replayed.map(|page| page / STRETCH).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// The memory that copied pages take.
+    pub(crate) fn copied_bytes(&self) -> usize {
+        self.copied.len() * PAGE_COST + self.stretches.len() * STRETCH_COST
+    }
+
+    /// Whether the open transaction has claimed any of the page.
+    pub(crate) fn has_touched(&self, page: usize) -> bool {
+        self.copied.get(&page).is_some_and(|copied| copied.lines != 0)
+    }
+
+    /// The body and table pages that a checkpoint must write, in order.
+    pub(crate) fn committed_pages(&self, image: &Image) -> Vec<usize> {
+        let body = self.copied.iter().filter(|(_, copied)| copied.committed).map(|(&page, _)| page);
+        let mut pages: Vec<_> = body
+            .chain(image.changed.range(pages_of(image.layout.table.clone())).copied())
+            .collect();
+        pages.sort_unstable();
+        pages
+    }
+
+    pub(crate) fn admit(
+        &mut self,
+        image: &mut Image,
+        claims: &[Claim],
+        budget: usize,
+    ) -> Result<()> {
+        self.plan(image, claims, budget)?;
+        let mut damaged = Vec::new();
+        for wanted in &self.wanted {
+            // Checked before the first change, so that old damage never gets a new checksum.
+            let known = self
+                .copied
+                .get(&wanted.page)
+                .is_some_and(|copied| copied.sound || copied.lines != 0);
+            if !known && !image.is_sound(wanted.page) {
+                damaged.push(wanted.page);
+            }
+        }
+        damaged.sort_unstable();
+        damaged.dedup();
+        if !damaged.is_empty() {
+            let overwritten: HashSet<_> = self
+                .wanted
+                .iter()
+                .filter(|wanted| wanted.overwritten)
+                .map(|wanted| wanted.page)
+                .collect();
+            if let Some(&page) = damaged.iter().find(|page| !overwritten.contains(*page)) {
+                return Err(image.damage_in([page]));
+            }
+        }
+        let lines: usize =
+            self.wanted.iter().map(|wanted| wanted.lines.count_ones() as usize).sum();
+        memory::reserve(&mut self.undo, lines + damaged.len() * (PAGE / LINE))?;
+
+        for &page in &damaged {
+            self.repairs.push((page, checksum::of_page(image.page(page))));
+            self.claim(image, page, u64::MAX, false);
+            // The edit will not reach any padding, which may be where the damage is.
+            image.memory.get_mut(page_range(page)).fill(0);
+        }
+        for i in 0..self.wanted.len() {
+            self.claim(image, self.wanted[i].page, self.wanted[i].lines, true);
+        }
+        Ok(())
+    }
+
+    /// Lists the wanted lines, and stops as soon as they would cost too much. No page is read.
+    fn plan(&mut self, image: &Image, claims: &[Claim], budget: usize) -> Result<()> {
+        self.wanted.clear();
+        let mut cost = self.spent;
+        for claim in claims.iter().filter(|claim| !claim.is_empty()) {
+            let region = image.layout.region(claim.region);
+            match claim.region {
+                Region::Bricks | Region::Catalog if !image.has_bricks() => {
+                    return Err(Error::NoBrickLayer);
+                }
+                Region::Labels => check_len(
+                    "the metadata",
+                    claim.first_row().end.saturating_sub(METADATA),
+                    image.layout.metadata_capacity,
+                )?,
+                _ => {}
+            }
+            for range in claim.byte_ranges(image.size()) {
+                let (start, end) = (region.start + range.start, region.start + range.end);
+                for page in pages_of(start..end) {
+                    let whole = page_range(page);
+                    let (from, to) =
+                        (start.max(whole.start) - whole.start, end.min(whole.end) - whole.start);
+                    let overwritten =
+                        claim.overwrites && from == 0 && end >= whole.end.min(region.end);
+                    let copied = self.copied.get(&page);
+                    let mut lines =
+                        low_bits(to.div_ceil(LINE) as u32) & !low_bits((from / LINE) as u32);
+                    lines &= !copied.map_or(0, |copied| copied.lines);
+                    match self.wanted.last_mut() {
+                        _ if lines == 0 => {}
+                        Some(last) if last.page == page => {
+                            lines &= !last.lines;
+                            last.lines |= lines;
+                            last.overwritten |= overwritten;
+                        }
+                        last => {
+                            let in_stretch =
+                                last.is_some_and(|last| last.page / STRETCH == page / STRETCH);
+                            if copied.is_none() {
+                                let in_stretch =
+                                    in_stretch || self.stretches.contains(&(page / STRETCH));
+                                cost += PAGE_COST + if in_stretch { 0 } else { STRETCH_COST };
+                            }
+                            self.wanted.push(Wanted { page, lines, overwritten });
+                        }
+                    }
+                    cost += lines.count_ones() as usize * LINE_COST;
+                    if cost > budget {
+                        return Err(Error::TransactionTooLarge { budget });
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn claim(&mut self, image: &mut Image, page: usize, lines: u64, sound: bool) {
+        let copied = self.copied.entry(page).or_insert_with(|| {
+            image.changed.insert(page);
+            self.spent +=
+                PAGE_COST + if self.stretches.insert(page / STRETCH) { STRETCH_COST } else { 0 };
+            Copied::default()
+        });
+        if copied.lines == 0 {
+            self.touched.push(page);
+            copied.sound = sound;
+        }
+        let (old, _) = image.page(page).as_chunks();
+        for line in ones(lines & !copied.lines).map(|line| line as usize) {
+            self.undo.push((page * PAGE + line * LINE, old[line]));
+            self.spent += LINE_COST;
+        }
+        copied.lines |= lines;
+    }
+
+    /// Builds `record` from the lines that really changed, and returns the new digest. If there
+    /// are none, returns `None`. Rolling back is still possible afterwards.
+    pub(crate) fn prepare(&mut self, image: &Image) -> Result<Option<u64>> {
+        for (offset, old) in &self.undo {
+            if image.memory.get(*offset..offset + LINE) == old {
+                // All of a repaired page is logged, since the file may not hold what was read.
+                self.copied.entry(offset / PAGE).and_modify(|copied| {
+                    copied.lines &= !(u64::from(copied.sound) << (offset % PAGE / LINE))
+                });
+            }
+        }
+        self.record.clear();
+        memory::reserve(
+            &mut self.record,
+            HEAD + self.touched.len() * PAGE_HEAD + self.undo.len() * LINE,
+        )?;
+        self.record.resize(HEAD, 0);
+        let mut digest = self.digest_to_build_on(image);
+        for &page in &self.touched {
+            let (lines, bytes) = (self.copied[&page].lines, image.page(page));
+            if lines != 0 {
+                let checksum = checksum::of_page(bytes);
+                digest =
+                    digest.wrapping_add(digest_change(page, image.stored_checksum(page), checksum));
+                self.checksums.push((page, checksum));
+                self.record.extend_from_slice(
+                    [page as u32, checksum].map(u32::to_le_bytes).as_flattened(),
+                );
+                self.record.extend_from_slice(&lines.to_le_bytes());
+                ones(lines).for_each(|line| {
+                    self.record.extend_from_slice(&bytes[line as usize * LINE..][..LINE])
+                });
+            }
+        }
+        Ok((!self.checksums.is_empty()).then_some(digest))
+    }
+
+    /// If what was damaged in a repaired page was its checksum, the digest holds the true one, and
+    /// taking the stored one out would leave it wrong for ever.
+    fn digest_to_build_on(&self, image: &Image) -> u64 {
+        let digest = image.tail.digest;
+        if self.repairs.is_empty() {
+            return digest;
+        }
+        let table = image.table_digest();
+        let explains = |&(page, actual): &(usize, u32)| {
+            table.wrapping_add(digest_change(page, image.stored_checksum(page), actual)) == digest
+        };
+        if self.repairs.iter().any(explains) { table } else { digest }
+    }
+
+    /// The prepared record is in the log.
+    pub(crate) fn commit(&mut self, image: &mut Image) {
+        for &(page, checksum) in &self.checksums {
+            let entry = image.layout.entry(page);
+            image.memory.get_mut(entry..entry + 4).copy_from_slice(&checksum.to_le_bytes());
+            image.changed.insert(entry / PAGE);
+            self.copied.insert(page, Copied { lines: 0, sound: true, committed: true });
+        }
+        // The rest have no lines left.
+        self.touched.clear();
+        self.clear();
+    }
+
+    /// Does nothing if no transaction is open.
+    pub(crate) fn roll_back(&mut self, image: &mut Image) {
+        let mut catalog_changed = false;
+        for (offset, old) in &self.undo {
+            if image.memory.get(*offset..offset + LINE) != old {
+                for (region, bytes) in image.layout.contents_of(*offset..offset + LINE) {
+                    catalog_changed |= region == Region::Catalog;
+                    let (claim, size) = (Claim::bytes(region, bytes), image.layout.size);
+                    image.tracker.redraw(&claim, size);
+                    // A recording that runs out of memory is ended, so that it cannot give a wrong patch.
+                    let bytes = image.memory.get(image.layout.region(region));
+                    image
+                        .tracker
+                        .recording
+                        .take_if(|recording| recording.keep(&claim, size, bytes).is_err());
+                }
+                image.memory.get_mut(*offset..offset + LINE).copy_from_slice(old);
+                image.tracker.bump();
+            }
+        }
+        if catalog_changed {
+            // These bytes were decoded before.
+            image.catalog = Catalog::from_bytes(image.bytes(Region::Catalog)).unwrap_or_default();
+        }
+        self.clear();
+    }
+
+    fn clear(&mut self) {
+        for page in self.touched.drain(..) {
+            self.copied.entry(page).and_modify(|copied| copied.lines = 0);
+        }
+        self.spent = 0;
+        empty(&mut self.undo);
+        empty(&mut self.repairs);
+        empty(&mut self.wanted);
+        empty(&mut self.record);
+        empty(&mut self.checksums);
+    }
+}
+
+fn digest_change(page: usize, old: u32, new: u32) -> u64 {
+    checksum::digest_term(page, new).wrapping_sub(checksum::digest_term(page, old))
+}
+
+fn empty<T>(buffer: &mut Vec<T>) {
+    buffer.clear();
+    buffer.shrink_to(KEPT / size_of::<T>());
+}

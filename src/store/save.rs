@@ -1,0 +1,70 @@
+//! Saving and loading whole grids.
+
+use std::path::Path;
+
+use super::frame::Frame;
+use super::image::{Image, Memory};
+use super::locked::{Locked, Role};
+use super::new_file::NewFile;
+use super::options::FileOptions;
+use crate::encoding::labels;
+use crate::encoding::region::Region;
+use crate::error::Result;
+use crate::grid::Grid;
+use crate::grid::borrowed::GridRef;
+use crate::grid::storage::{Read, Storage};
+
+impl Grid {
+    /// Reads a file into memory and checks all of it. This is the safe way in.
+    ///
+    /// A file that a crash left behind is read at its last commit. One that a writer has open is
+    /// [in use](crate::Error::InUse).
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let file = Locked::open(path.as_ref(), Role::Reader, &FileOptions::new().disk)?;
+        let frame = Frame::read(&file)?;
+        let memory = Memory::read(&file, &frame.header.layout)?;
+        let grid = Grid { storage: Image::new(file, &frame, memory)? };
+        grid.verify_all()?;
+        Ok(grid.storage.into_grid())
+    }
+}
+
+impl<S: Storage> Grid<S> {
+    /// Stores the grid durably. After a crash, the path has all of the old file or all of the new.
+    ///
+    /// An existing file is replaced, unless a handle has it open. A grid that is itself in a file
+    /// is checked first, so damage never gets fresh checksums. For choices, see [`FileOptions::save`].
+    ///
+    /// ```
+    /// use bytegrid::{Grid, Terrain};
+    ///
+    /// # let dir = tempfile::tempdir()?;
+    /// # let path = dir.path().join("world.bgrid");
+    /// let mut grid = Grid::new((64, 48))?;
+    /// grid.set_terrain((3, 4), Terrain::Lava)?;
+    /// grid.save(&path)?;
+    /// assert_eq!(Grid::load(&path)?, grid);
+    /// # Ok::<(), bytegrid::Error>(())
+    /// ```
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        FileOptions::new().replace(true).save(path, self)
+    }
+}
+
+impl FileOptions {
+    /// [`Grid::save`], with these options.
+    pub fn save(&self, path: impl AsRef<Path>, grid: &Grid<impl Storage>) -> Result<()> {
+        self.copy_of(path.as_ref(), grid.view())?.finish(0).map(drop)
+    }
+
+    pub(crate) fn copy_of(&self, path: &Path, grid: GridRef<'_>) -> Result<NewFile> {
+        let room = grid.bytes(Region::Labels).len() - labels::METADATA;
+        let options = self
+            .clone()
+            .bricks(self.bricks || grid.has_bricks())
+            .metadata_capacity(self.metadata_capacity.max(room));
+        let mut file = options.start(path, grid.size())?;
+        grid.storage.check()?;
+        file.put_grid(grid).map(|()| file)
+    }
+}

@@ -1,0 +1,122 @@
+//! Finding damage, and saying where it is.
+
+use std::collections::BTreeSet;
+
+use super::checksum;
+use super::frame::Frame;
+use super::image::Image;
+use super::layout::{PAGE, pages_of};
+use super::log;
+use crate::encoding::region::Region;
+use crate::error::{Damage, Error, Result};
+use crate::grid::Grid;
+use crate::grid::storage::Read;
+use crate::kernel::scan::{self, Test};
+
+/// Checking stops at this many bad pages.
+const MAX_REPORTED: usize = 100;
+
+impl Grid<Image> {
+    pub(crate) fn verify_all(&self) -> Result<()> {
+        let image = &self.storage;
+        image.check()?;
+        let frame = Frame::read(&image.file)?;
+        if let Some(flaw) = &frame.flaw {
+            return Err(image.file.damaged(flaw));
+        }
+        let stored = log::replay(&image.file, &frame, |_| {})?.commit;
+        if stored < image.tail.commit {
+            return Err(image
+                .file
+                .damaged(format!("the log ends at commit {stored}, not {}", image.tail.commit)));
+        }
+        let has_spare_bits = |region: Region| {
+            image
+                .bytes(region)
+                .last()
+                .is_some_and(|last| last & region.spare_bits(image.size()) != 0)
+        };
+        let mut padding = image.layout.padding().filter(|range| !range.is_empty());
+        if padding.any(|range| scan::any(image.memory.get(range), Test::NON_ZERO))
+            || Region::ALL.into_iter().any(has_spare_bits)
+        {
+            return Err(image.file.damaged("its padding is not all zero"));
+        }
+        self.check_blocks().map_err(|error| image.file.damaged(error))
+    }
+}
+
+impl Image {
+    #[inline]
+    pub(crate) fn is_sound(&self, page: usize) -> bool {
+        checksum::of_page(self.page(page)) == self.stored_checksum(page)
+    }
+
+    /// Checks the digest, and each page that `include` picks.
+    pub(crate) fn check_pages(&self, include: impl Fn(usize) -> bool) -> Result<()> {
+        // A page can be wrong only if it holds data or has a checksum.
+        let unlisted = self
+            .data_pages(self.layout.body_pages())
+            .filter(|&page| self.stored_checksum(page) == 0);
+        self.check_these(self.listed_pages().chain(unlisted).filter(|&page| include(page)))?;
+        if self.table_digest() != self.tail.digest {
+            return Err(self.file.damaged("the checksums do not add up to their digest, so a page was lost together with its own"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_these(&self, pages: impl Iterator<Item = usize>) -> Result<()> {
+        let bad: BTreeSet<_> =
+            pages.filter(|&page| !self.is_sound(page)).take(MAX_REPORTED).collect();
+        if bad.is_empty() { Ok(()) } else { Err(self.damage_in(bad)) }
+    }
+
+    pub(crate) fn table_digest(&self) -> u64 {
+        self.listed_pages().fold(0, |sum, page| {
+            sum.wrapping_add(checksum::digest_term(page, self.stored_checksum(page)))
+        })
+    }
+
+    /// The pages whose stored checksum is not 0.
+    fn listed_pages(&self) -> impl Iterator<Item = usize> {
+        const ENTRIES: usize = PAGE / 4;
+        let (table, body) = (pages_of(self.layout.table.clone()), self.layout.body_pages());
+        let firsts = self
+            .data_pages(table.clone())
+            .map(move |page| body.start + (page - table.start) * ENTRIES);
+        firsts
+            .flat_map(move |first| first..body.end.min(first + ENTRIES))
+            .filter(|&page| self.stored_checksum(page) != 0)
+    }
+
+    /// Names what these pages, in order, hold.
+    pub(crate) fn damage_in(&self, pages: impl IntoIterator<Item = usize>) -> Error {
+        let size = self.size();
+        let mut damage = Vec::new();
+        for (region, bytes) in pages.into_iter().flat_map(|page| self.layout.contents(page)) {
+            let place = match (region, damage.last_mut()) {
+                (Region::Cells, Some(Damage::Cells { last, .. }))
+                | (Region::Bricks, Some(Damage::Bricks { last, .. }))
+                    if size.index(*last) + 1 == bytes.start =>
+                {
+                    *last = size.pos(bytes.end - 1);
+                    continue;
+                }
+                (Region::Cells, _) => {
+                    Damage::Cells { first: size.pos(bytes.start), last: size.pos(bytes.end - 1) }
+                }
+                (Region::Bricks, _) => {
+                    Damage::Bricks { first: size.pos(bytes.start), last: size.pos(bytes.end - 1) }
+                }
+                _ => Damage::Other(format!(
+                    "a page that holds the {} fails its checksum",
+                    region.name()
+                )),
+            };
+            if !damage.contains(&place) {
+                damage.push(place);
+            }
+        }
+        Error::Damaged { path: self.file.path.clone(), damage }
+    }
+}

@@ -1,0 +1,109 @@
+//! Working memory that follows the area visited, and not the size of the grid.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use hashbrown::HashMap;
+
+use crate::error::Result;
+use crate::geometry::Pos;
+use crate::memory;
+
+/// The side of the square of tiles that are found without hashing.
+const RECENT: usize = 32;
+
+/// A `T` for each square of `SIDE` cells that has been asked for, numbered in that order.
+#[derive(Clone, Debug)]
+pub(crate) struct Tiles<T, const SIDE: u32 = 64> {
+    pub(crate) items: Vec<T>,
+    /// The top-left cell of each.
+    pub(crate) corners: Vec<Pos>,
+    numbers: HashMap<Pos, u32>,
+    /// Guesses, which are checked against `corners`, and so never need clearing.
+    recent: Box<[u32; RECENT * RECENT]>,
+}
+
+impl<T, const SIDE: u32> Default for Tiles<T, SIDE> {
+    fn default() -> Self {
+        Self {
+            items: Vec::new(),
+            corners: Vec::new(),
+            numbers: HashMap::new(),
+            recent: Box::new([0; RECENT * RECENT]),
+        }
+    }
+}
+
+impl<T, const SIDE: u32> Tiles<T, SIDE> {
+    /// What one more tile costs.
+    pub(crate) const BYTES: usize = size_of::<T>() + 32;
+
+    #[inline]
+    pub(crate) fn corner(pos: Pos) -> Pos {
+        Pos::new(pos.x / SIDE * SIDE, pos.y / SIDE * SIDE)
+    }
+
+    #[inline]
+    fn slot(pos: Pos) -> usize {
+        (pos.y / SIDE) as usize % RECENT * RECENT + (pos.x / SIDE) as usize % RECENT
+    }
+
+    #[inline]
+    fn guess(&self, pos: Pos) -> Option<usize> {
+        Some(self.recent[Self::slot(pos)] as usize)
+            .filter(|&guess| self.corners.get(guess) == Some(&Self::corner(pos)))
+    }
+
+    /// The number of the tile that holds `pos`.
+    #[inline]
+    pub(crate) fn find(&self, pos: Pos) -> Option<usize> {
+        self.guess(pos)
+            .or_else(|| self.numbers.get(&Self::corner(pos)).map(|&number| number as usize))
+    }
+
+    /// Like `find`, but if there is no such tile, `make` is given its corner.
+    #[inline(always)]
+    pub(crate) fn find_or_make(
+        &mut self,
+        pos: Pos,
+        make: impl FnOnce(Pos) -> Result<T>,
+    ) -> Result<usize> {
+        match self.guess(pos) {
+            Some(number) => Ok(number),
+            None => self.look_up_or_make(pos, make),
+        }
+    }
+
+    #[inline(never)]
+    fn look_up_or_make(&mut self, pos: Pos, make: impl FnOnce(Pos) -> Result<T>) -> Result<usize> {
+        let corner = Self::corner(pos);
+        let number = match self.numbers.get(&corner) {
+            Some(&number) => number,
+            None => {
+                let number = self.items.len() as u32;
+                memory::reserve(&mut self.items, 1)?;
+                memory::reserve(&mut self.corners, 1)?;
+                self.numbers
+                    .try_reserve(1)
+                    .map_err(|_| memory::out_of_memory::<(Pos, u32)>(number.into()))?;
+                self.items.push(make(corner)?);
+                self.corners.push(corner);
+                self.numbers.insert(corner, number);
+                number
+            }
+        };
+        self.recent[Self::slot(pos)] = number;
+        Ok(number as usize)
+    }
+
+    /// Forgets the tiles, and keeps their memory.
+    pub(crate) fn clear(&mut self) {
+        // Clearing a table takes time by its capacity, which a small job must not inherit from a large one.
+        if self.numbers.capacity() > 1024 + 64 * self.numbers.len() {
+            self.numbers = HashMap::new();
+        }
+        self.numbers.clear();
+        self.items.clear();
+        self.corners.clear();
+    }
+}
