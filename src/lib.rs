@@ -119,3 +119,12 @@ pub mod storage {
     #[cfg(feature = "mmap")]
     pub use crate::store::{image::Image, transaction::InTransaction};
 }
+
+#[cfg(all(feature = "mmap", any(test, fuzzing)))]
+pub mod testing;
+
+#[cfg(test)]
+extern crate self as bytegrid;
+#[cfg(all(feature = "mmap", test))]
+#[path = "../tests/checks/properties.rs"]
+mod properties;

@@ -1,0 +1,298 @@
+//! A disk that loses, reorders and tears whatever has not been synced.
+//!
+//! The real file plays the page cache: every write reaches it at once. What would survive a power
+//! cut is kept apart, in memory.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard};
+
+use same_file::Handle;
+
+use crate::random::Random;
+use crate::store::disk::{Barrier, Disk, RealDisk};
+
+const SECTOR: usize = 512;
+const BLOCK: usize = 4096;
+
+/// A real disk that skips its syncs, to save time where no power will be cut.
+#[derive(Debug)]
+pub struct NoSync;
+
+impl Disk for NoSync {
+    fn sync(&self, _: &File, _: Barrier) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn sync_name(&self, _: &Path, _: Barrier) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// What goes wrong at a call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// That call fails. A write is cut short. A sync stores only some of what it should, and, as on
+    /// Linux, no later one stores the rest.
+    Error,
+    /// From then on, a write fails when it comes to a block that has no space yet.
+    Full,
+    /// The process dies there, so that call and all later ones fail.
+    Kill,
+}
+
+/// Watches one path, and gathers what a power cut at each call might leave there.
+#[derive(Debug)]
+pub struct SimDisk(Mutex<State>);
+
+#[derive(Debug)]
+struct State {
+    path: PathBuf,
+    files: Vec<SimFile>,
+    /// The file that has the name on disk.
+    named: Option<usize>,
+    random: Random,
+    calls: u64,
+    fault: Option<(u64, Fault)>,
+    skipped: Option<Barrier>,
+    cuts_per_call: usize,
+    images: Vec<Option<Vec<u8>>>,
+}
+
+#[derive(Debug)]
+struct SimFile {
+    handle: Handle,
+    stored: Vec<u8>,
+    unsynced: Vec<Change>,
+    blocks: BTreeSet<usize>,
+}
+
+#[derive(Clone, Debug)]
+enum Change {
+    Write(usize, Vec<u8>),
+    Len(usize),
+}
+
+impl SimDisk {
+    /// Whatever is at `path` now counts as stored. Syncs for `skipped` will do nothing.
+    pub fn new(path: &Path, seed: u64, cuts_per_call: usize, skipped: Option<Barrier>) -> Self {
+        let existing = std::fs::read(path).ok().zip(Handle::from_path(path).ok());
+        let file = |(stored, handle): (Vec<u8>, _)| SimFile {
+            handle,
+            blocks: (0..stored.len().div_ceil(BLOCK)).collect(),
+            stored,
+            unsynced: Vec::new(),
+        };
+        let files: Vec<_> = existing.map(file).into_iter().collect();
+        let (named, random) = (files.first().map(|_| 0), Random::new(seed));
+        Self(Mutex::new(State {
+            path: path.into(),
+            files,
+            named,
+            random,
+            calls: 0,
+            fault: None,
+            skipped,
+            cuts_per_call,
+            images: Vec::new(),
+        }))
+    }
+
+    /// How many writes, syncs and length changes there have been.
+    pub fn calls(&self) -> u64 {
+        self.state().calls
+    }
+
+    /// Sets a fault for the call that many from now.
+    pub fn arm(&self, after: u64, fault: Fault) {
+        let mut state = self.state();
+        state.fault = Some((state.calls + after, fault));
+    }
+
+    /// The fault, once it has struck.
+    pub fn struck(&self) -> Option<Fault> {
+        let state = self.state();
+        state.fault.filter(|&(at, _)| at < state.calls).map(|(_, fault)| fault)
+    }
+
+    /// Takes away any fault.
+    pub fn heal(&self) {
+        self.state().fault = None;
+    }
+
+    /// What a power cut now might leave at the path, which may be no file.
+    pub fn cut_power(&self) -> Option<Vec<u8>> {
+        self.state().image()
+    }
+
+    /// The power cuts at each call since this was last asked.
+    pub fn take_images(&self) -> Vec<Option<Vec<u8>>> {
+        std::mem::take(&mut self.state().images)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().expect("no call panics")
+    }
+}
+
+impl State {
+    /// Counts a call, and returns the fault that it meets.
+    fn call(&mut self) -> io::Result<Option<Fault>> {
+        let now = self.calls;
+        self.calls += 1;
+        match self.fault {
+            Some((at, Fault::Kill)) if at < now => Err(io::Error::other("killed")),
+            Some((at, fault)) if at == now || (at < now && fault == Fault::Full) => Ok(Some(fault)),
+            _ => Ok(None),
+        }
+    }
+
+    fn file(&mut self, file: &File) -> io::Result<usize> {
+        let handle = Handle::from_file(file.try_clone()?)?;
+        Ok(self.files.iter().position(|known| known.handle == handle).unwrap_or_else(|| {
+            self.files.push(SimFile {
+                handle,
+                stored: Vec::new(),
+                unsynced: Vec::new(),
+                blocks: BTreeSet::new(),
+            });
+            self.files.len() - 1
+        }))
+    }
+
+    fn now_named(&self) -> Option<usize> {
+        let handle = Handle::from_path(&self.path).ok()?;
+        self.files.iter().position(|known| known.handle == handle)
+    }
+
+    fn cut(&mut self) {
+        for _ in 0..self.cuts_per_call {
+            let image = self.image();
+            self.images.push(image);
+        }
+    }
+
+    fn image(&mut self) -> Option<Vec<u8>> {
+        let file = &self.files[[self.named, self.now_named()][self.random.below(2) as usize]?];
+        let mut image = file.stored.clone();
+        // Sometimes nearly all survives, and sometimes nearly nothing.
+        let luck = 1 + self.random.below(7);
+        file.unsynced
+            .iter()
+            .for_each(|change| change.apply_by_chance(&mut image, luck, &mut self.random));
+        Some(image)
+    }
+}
+
+impl Change {
+    /// Bytes past the stored length are lost with it.
+    fn apply(&self, image: &mut Vec<u8>) {
+        match self {
+            Self::Len(len) => image.resize(*len, 0),
+            Self::Write(at, bytes) => {
+                image.iter_mut().skip(*at).zip(bytes).for_each(|(old, new)| *old = *new)
+            }
+        }
+    }
+
+    /// It survives whole `luck` times in 8. Otherwise it is lost or torn.
+    fn apply_by_chance(&self, image: &mut Vec<u8>, luck: u64, random: &mut Random) {
+        let mut below = |bound: usize| random.below(bound as u64) as usize;
+        match (self, below(3)) {
+            _ if below(8) < luck as usize => self.apply(image),
+            (_, 0) => {}
+            (Self::Len(len), _) => Self::Len(
+                len.min(&image.len()) + below(len.abs_diff(image.len()) / BLOCK + 1) * BLOCK,
+            )
+            .apply(image),
+            (Self::Write(at, bytes), 1) => {
+                Self::Write(*at, bytes[..below(bytes.len() + 1)].to_vec()).apply(image)
+            }
+            (Self::Write(at, bytes), _) => {
+                for (at, sector) in
+                    (*at..).step_by(SECTOR).zip(bytes.chunks(SECTOR)).filter(|_| below(2) == 0)
+                {
+                    Self::Write(at, sector.to_vec()).apply(image);
+                }
+            }
+        }
+    }
+}
+
+fn outcome(fault: Option<Fault>) -> io::Result<()> {
+    match fault {
+        Some(Fault::Error | Fault::Kill) => Err(io::Error::other("simulated failure")),
+        Some(Fault::Full) | None => Ok(()),
+    }
+}
+
+impl Disk for SimDisk {
+    fn write(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        let state = &mut *self.state();
+        let (fault, index, start) = (state.call()?, state.file(file)?, offset as usize);
+        let sim = &mut state.files[index];
+        let blocks = |len: usize| start / BLOCK..(start + len).div_ceil(BLOCK);
+        let len = match fault {
+            None => bytes.len(),
+            Some(Fault::Full) => blocks(bytes.len())
+                .find(|block| !sim.blocks.contains(block))
+                .map_or(bytes.len(), |block| (block * BLOCK).saturating_sub(start)),
+            Some(_) => state.random.below(bytes.len() as u64 + 1) as usize,
+        };
+        if len > 0 {
+            RealDisk.write(file, offset, &bytes[..len])?;
+            sim.blocks.extend(blocks(len));
+            sim.unsynced.push(Change::Write(start, bytes[..len].to_vec()));
+        }
+        state.cut();
+        outcome(fault).and(if len < bytes.len() {
+            Err(ErrorKind::StorageFull.into())
+        } else {
+            Ok(())
+        })
+    }
+
+    fn set_len(&self, file: &File, len: u64) -> io::Result<()> {
+        let mut state = self.state();
+        outcome(state.call()?)?;
+        let index = state.file(file)?;
+        RealDisk.set_len(file, len)?;
+        state.files[index].blocks.retain(|block| ((block * BLOCK) as u64) < len);
+        state.files[index].unsynced.push(Change::Len(len as usize));
+        state.cut();
+        Ok(())
+    }
+
+    fn sync(&self, file: &File, why: Barrier) -> io::Result<()> {
+        let state = &mut *self.state();
+        let (fault, index) = (state.call()?, state.file(file)?);
+        state.cut();
+        let SimFile { stored, unsynced, .. } = &mut state.files[index];
+        match fault {
+            Some(Fault::Kill) => {}
+            Some(Fault::Error) => {
+                unsynced
+                    .iter()
+                    .for_each(|change| change.apply_by_chance(stored, 3, &mut state.random));
+                // The length is metadata, which the file system's journal keeps trying to store.
+                *unsynced = vec![Change::Len(file.metadata()?.len() as usize)];
+            }
+            _ if state.skipped == Some(why) => {}
+            _ => unsynced.drain(..).for_each(|change| change.apply(stored)),
+        }
+        outcome(fault)
+    }
+
+    fn sync_name(&self, path: &Path, why: Barrier) -> io::Result<()> {
+        let mut state = self.state();
+        let fault = state.call()?;
+        state.cut();
+        outcome(fault)?;
+        if state.skipped != Some(why) && path.parent() == state.path.parent() {
+            state.named = state.now_named();
+        }
+        Ok(())
+    }
+}

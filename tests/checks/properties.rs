@@ -1,0 +1,198 @@
+//! The checks as seeded property tests. They are compiled into the library's own tests, since only
+//! those and the fuzz targets can reach the simulated disk and the choice of SIMD level.
+
+#[path = "mod.rs"]
+mod checks;
+
+use bytegrid::formats::Format;
+use bytegrid::search::Searcher;
+use bytegrid::testing::{Barrier, Fault};
+use bytegrid::{Cell, Grid, Pos};
+use proptest::collection::vec;
+use proptest::prelude::any;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use self::checks::crash::{self, Faults, Plan};
+use self::checks::dice::{AWKWARD_SIZES, Noise};
+use self::checks::{file_reader, mines, patch, round_trip, search, sweep, text, transform};
+
+/// `BYTEGRID_CASES=100` runs a hundred times as many.
+fn holds(cases: u32, check: impl Fn(&[u8])) {
+    let factor = std::env::var("BYTEGRID_CASES").map_or(1, |factor| factor.parse().unwrap());
+    let config = Config {
+        cases: cases * factor,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    };
+    let result = TestRunner::new(config).run(&vec(any::<u8>(), 1200), |bytes| {
+        check(&bytes);
+        Ok(())
+    });
+    result.unwrap_or_else(|failure| {
+        panic!("{}", failure.to_string().split_whitespace().collect::<Vec<_>>().join(" "))
+    });
+}
+
+fn workload(seed: u64) -> Vec<u8> {
+    Noise(seed).bytes(2000)
+}
+
+#[test]
+fn grids_agree_with_the_model_and_round_trip() {
+    holds(100, round_trip::check);
+}
+
+#[test]
+fn every_operation_is_right_at_awkward_sizes() {
+    for (seed, size) in (0..).zip(AWKWARD_SIZES.repeat(3)) {
+        for check in [
+            round_trip::check_at,
+            mines::check_at,
+            search::check_at,
+            transform::check_at,
+            patch::check_at,
+        ] {
+            check(size.into(), &workload(seed));
+        }
+    }
+}
+
+#[test]
+fn changed_files_are_refused_or_sound() {
+    holds(300, file_reader::check);
+}
+
+#[test]
+fn text_is_refused_or_survives_export() {
+    for format in [Format::MovingAi, Format::Maze, Format::Mines, Format::LBreakout] {
+        holds(300, |bytes| text::check(format, bytes));
+    }
+    holds(200, text::check_script);
+}
+
+#[test]
+fn minesweeper_agrees_with_a_naive_one() {
+    holds(150, mines::check);
+}
+
+#[test]
+fn sweeps_agree_with_brute_force() {
+    holds(600, sweep::check);
+}
+
+#[test]
+fn searches_agree_with_dijkstra() {
+    holds(80, search::check);
+}
+
+#[test]
+fn searches_agree_with_dijkstra_in_all_wall_patterns_of_four_cells() {
+    for (walls, diagonal) in (0..16).flat_map(|walls| [(walls, false), (walls, true)]) {
+        let cell = |Pos { x, y }| {
+            Cell::default()
+                .with_right_wall(x == 0 && walls >> y & 1 != 0)
+                .with_down_wall(y == 0 && walls >> (2 + x) & 1 != 0)
+        };
+        let grid = Grid::from_fn((2, 2), cell).unwrap();
+        let cells: Vec<_> = grid.bounds().positions().collect();
+        let rule = search::Rule {
+            grid: &grid,
+            area: grid.bounds(),
+            costs: [1, 0, 0, 0],
+            through_blocks: false,
+            diagonal,
+        };
+        cells.iter().for_each(|&goal| rule.check(&mut Searcher::default(), &[goal], &cells));
+    }
+}
+
+#[test]
+fn turns_copies_and_pastes_agree_with_the_model() {
+    holds(200, transform::check);
+}
+
+#[test]
+fn patches_keep_a_replica_and_undo_exactly() {
+    holds(200, patch::check);
+}
+
+#[test]
+fn changed_patches_are_refused_or_harmless() {
+    holds(1000, patch::check_bytes);
+}
+
+#[test]
+fn transactions_agree_with_the_model() {
+    holds(20, crash::check);
+}
+
+fn survives_power_cuts(images: usize) {
+    let (mut seen, mut seed) = (0, 0);
+    while seen < images {
+        seen += crash::run(&workload(seed), Plan { cuts_per_call: 2, ..Plan::default() })
+            .unwrap_or_else(|loss| panic!("seed {seed}: {loss}"))
+            .images;
+        seed += 1;
+    }
+    println!("{seen} crash images from {seed} workloads");
+}
+
+#[test]
+fn no_power_cut_loses_a_commit() {
+    survives_power_cuts(4000);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn no_power_cut_loses_a_commit_in_100_000() {
+    survives_power_cuts(100_000);
+}
+
+#[test]
+fn no_fault_at_any_call_loses_a_commit() {
+    for seed in [3, 4] {
+        let run = |faults, cuts_per_call| {
+            crash::run(&workload(seed), Plan { cuts_per_call, faults, skipped: None })
+                .unwrap_or_else(|loss| panic!("{faults:?}: {loss}"))
+        };
+        let mut full_disk_errors = 0;
+        for call in 0..run(Faults::None, 0).calls {
+            // Cutting the power too in every run would take minutes.
+            let cuts = |turn| usize::from(call % 12 == turn);
+            assert!(
+                run(Faults::At(call, Fault::Error), cuts(0)).errors > 0,
+                "the failure of call {call} went unreported"
+            );
+            assert!(run(Faults::At(call, Fault::Kill), cuts(4)).errors > 0);
+            full_disk_errors += run(Faults::At(call, Fault::Full), cuts(8)).errors;
+        }
+        assert!(full_disk_errors > 0);
+    }
+}
+
+#[test]
+fn skipping_any_one_sync_loses_data() {
+    use Barrier::*;
+    for barrier in [
+        NewFile,
+        NewName,
+        AdoptedName,
+        LogExists,
+        FirstSlot,
+        SecondSlot,
+        Commit,
+        Sync,
+        LogBeforeHome,
+        Home,
+        Recovery,
+    ] {
+        let plan = Plan { cuts_per_call: 1, skipped: Some(barrier), faults: Faults::Anywhere };
+        let loss = (0..300).find_map(|seed| Some((seed, crash::run(&workload(seed), plan).err()?)));
+        println!(
+            "without {barrier:?}: {:?}",
+            loss.unwrap_or_else(|| panic!("nothing shows that {barrier:?} is needed"))
+        );
+    }
+}
