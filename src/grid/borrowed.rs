@@ -154,6 +154,10 @@ impl Write for BorrowedMut<'_> {
         self.inner.admit(claims)
     }
 
+    fn check_claims(&mut self, claims: &[Claim]) -> Result<()> {
+        self.inner.check_claims(claims)
+    }
+
     fn check_room(&self, bytes: u64) -> Result<()> {
         self.inner.check_room(bytes)
     }

@@ -161,13 +161,16 @@ impl<S: StorageMut> Grid<S> {
 
     /// Claims on `bits` of the pieces of the rectangle in which any cell passes `test`.
     pub(crate) fn match_claims(&self, rect: Rect, test: Test, bits: u8) -> Result<Vec<Claim>> {
-        let (mut claims, mut claimed) = (Vec::new(), 0);
+        let (mut claims, mut claimed, mut last_page) = (Vec::new(), 0, None);
         for mut run in self.runs(Region::Cells, rect).with_holes(test.passes(0)) {
             while !run.is_empty() {
                 let piece = run.start..run.end.min((run.start / PIECE + 1) * PIECE);
                 run.start = piece.end;
                 if scan::any(&self.cell_bytes()[piece.clone()], test) {
-                    claimed += piece.len() as u64;
+                    // Down a column, it is the pages that cost, and merely reading them is dear.
+                    let is_new_page =
+                        last_page.replace(piece.start / PIECE) != Some(piece.start / PIECE);
+                    claimed += (piece.len() + if is_new_page { PIECE / 2 } else { 0 }) as u64;
                     self.check_room(claimed)?;
                     Claim::range(Region::Cells, piece)
                         .of_bits(bits)

@@ -88,10 +88,6 @@ impl Claim {
         if is_bits(self.region) { self.start / 8..end.div_ceil(8) } else { self.start..end }
     }
 
-    pub(crate) fn byte_count(&self) -> u64 {
-        self.first_row().len() as u64 * self.rows as u64
-    }
-
     /// The cells that may look different afterwards.
     pub(crate) fn appearance(&self, size: Size) -> Rect {
         let (start, len) = (self.start as u32, self.len as u32);

@@ -35,7 +35,7 @@ impl<S: StorageMut> Grid<S> {
 
     fn admit_watched(&mut self, claims: &[Claim]) -> Result<()> {
         let size = self.size();
-        self.check_room(claims.iter().map(Claim::byte_count).max().unwrap_or(0))?;
+        self.storage.check_claims(claims)?;
         // The old bytes are copied first. If storage then refuses, the copies match the grid, and
         // so come to nothing in a patch.
         if let Some(mut recording) = self.storage.tracker_mut().recording.take() {

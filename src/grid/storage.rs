@@ -48,6 +48,11 @@ pub trait Write: Read {
     /// Makes all the claimed bytes writable, or refuses and changes nothing.
     fn admit(&mut self, claims: &[Claim]) -> Result<()>;
 
+    /// Refuses claims that are past a budget, without reading the bytes that they are for.
+    fn check_claims(&mut self, _claims: &[Claim]) -> Result<()> {
+        Ok(())
+    }
+
     /// Refuses at once if an edit of this many bytes could never be admitted.
     fn check_room(&self, _bytes: u64) -> Result<()> {
         Ok(())

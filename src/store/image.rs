@@ -181,6 +181,18 @@ impl Image {
         })
     }
 
+    /// The body pages among these whose stored checksum is not 0.
+    pub(crate) fn listed_pages(&self, pages: Range<usize>) -> impl Iterator<Item = usize> {
+        let entries = self.layout.entry(pages.start)..self.layout.entry(pages.end);
+        let Range { start, end } = entries;
+        let page_at = move |offset: usize| pages.start + (offset.clamp(start, end) - start) / 4;
+        self.data_pages(pages_of(entries))
+            .flat_map(move |table_page| {
+                page_at(table_page * PAGE)..page_at((table_page + 1) * PAGE)
+            })
+            .filter(|&page| self.stored_checksum(page) != 0)
+    }
+
     fn prefetch_offsets(&self, _range: Range<usize>) {
         #[cfg(feature = "mmap")]
         if let Memory::Mapped(mapping, Access::Random) = &self.memory {
@@ -235,7 +247,13 @@ impl Read for Image {
 
     fn next_data(&self, region: Region, from: usize) -> Option<Range<usize>> {
         let Range { start, end } = self.layout.region(region);
-        self.next_data_in(start + from..end).map(|data| data.start - start..data.end - start)
+        let data = self.next_data_in(start + from..end);
+        // A hole that has a checksum is a lost page, which checks and repairs must not pass over.
+        let hole = start + from..data.as_ref().map_or(end, |data| data.start);
+        let lost =
+            if hole.is_empty() { None } else { self.listed_pages(pages_of(hole.clone())).next() };
+        let lost = lost.map(|page| hole.start.max(page * PAGE)..hole.end.min((page + 1) * PAGE));
+        lost.or(data).map(|data| data.start - start..data.end - start)
     }
 
     fn prefetch(&self, region: Region, range: Range<usize>) {

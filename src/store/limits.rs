@@ -17,8 +17,8 @@
 pub struct Limits {
     /// What one transaction may use: 256 MiB by default, and at most 4 GiB.
     ///
-    /// An edit costs about 3.2 bytes a cell over a solid area, and up to 12.2 KiB for a cell far
-    /// from any other.
+    /// An edit costs about 3.2 bytes a cell over a solid area, and up to three of the system's pages
+    /// for a cell far from any other.
     pub transaction: usize,
     /// When the pages changed since the last checkpoint take this much, the next transaction starts
     /// with a checkpoint. 128 MiB by default.

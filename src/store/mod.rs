@@ -12,6 +12,8 @@ pub(crate) mod image;
 mod journal;
 mod layout;
 #[cfg(feature = "mmap")]
+mod ledger;
+#[cfg(feature = "mmap")]
 pub(crate) mod limits;
 mod locked;
 mod log;

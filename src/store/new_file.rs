@@ -182,7 +182,11 @@ impl NewFile {
 /// Follows links, so that saving through one replaces the file and keeps the link.
 fn resolve(path: &Path) -> std::io::Result<PathBuf> {
     match fs::canonicalize(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => std::path::absolute(path),
+        Err(error) if error.kind() == ErrorKind::NotFound => match fs::read_link(path) {
+            // Links that loop are another error, so this ends.
+            Ok(target) => resolve(&path.with_file_name(target)),
+            Err(_) => std::path::absolute(path),
+        },
         resolved => resolved,
     }
 }

@@ -104,6 +104,15 @@ pub(crate) fn next_data(file: &File, from: u64) -> Option<Range<u64>> {
     Some(from..u64::MAX)
 }
 
+/// The size of the system's pages of memory.
+#[cfg(feature = "mmap")]
+pub(crate) fn page_size() -> usize {
+    #[cfg(unix)]
+    return rustix::param::page_size();
+    #[cfg(not(unix))]
+    return 4096;
+}
+
 /// NTFS leaves holes only in files that ask for them. Elsewhere there is nothing to do.
 #[cfg_attr(windows, allow(unsafe_code))]
 pub(crate) fn request_holes(file: &File) {

@@ -5,6 +5,7 @@ use hashbrown::{HashMap, HashSet};
 use super::checksum;
 use super::image::Image;
 use super::layout::{PAGE, page_range, pages_of};
+use super::ledger::Ledger;
 use super::log::{HEAD, PAGE_HEAD};
 use crate::catalog::Catalog;
 use crate::encoding::labels::METADATA;
@@ -17,11 +18,7 @@ use crate::memory;
 
 /// A claimed line is held three times: in its page, for rollback, and in the record.
 const LINE_COST: usize = size_of::<(usize, [u8; LINE])>() + LINE;
-/// A copied page, with its bookkeeping here and in the record.
-const PAGE_COST: usize = PAGE + 96;
-/// The pages that share a page table. The first to be copied also costs that, and a page of checksums.
-const STRETCH: usize = 512;
-const STRETCH_COST: usize = 2 * PAGE;
+
 /// Buffers larger than this are given back after a transaction.
 const KEPT: usize = 4 << 20;
 
@@ -41,7 +38,7 @@ struct Copied {
 #[derive(Debug, Default)]
 pub(crate) struct Pending {
     copied: HashMap<usize, Copied>,
-    stretches: HashSet<usize>,
+    ledger: Ledger,
     /// The pages in which the transaction has claimed lines.
     touched: Vec<usize>,
     /// The offset and old bytes of each of those lines.
@@ -67,20 +64,17 @@ struct Wanted {
 impl Pending {
     /// For an image into which a log may have been replayed. Its pages are not known to be sound.
     pub(crate) fn new(image: &Image) -> Self {
-        let replayed = image.changed.range(image.layout.body_pages());
-        Self {
-            copied: replayed
-                .clone()
-                .map(|&page| (page, Copied { committed: true, ..Copied::default() }))
-                .collect(),
-            stretches: replayed.map(|page| page / STRETCH).collect(),
-            ..Self::default()
+        let mut pending = Self::default();
+        for &page in image.changed.range(image.layout.body_pages()) {
+            pending.copied.insert(page, Copied { committed: true, ..Copied::default() });
+            pending.ledger.charge(page);
         }
+        pending
     }
 
     /// The memory that copied pages take.
     pub(crate) fn copied_bytes(&self) -> usize {
-        self.copied.len() * PAGE_COST + self.stretches.len() * STRETCH_COST
+        self.ledger.total
     }
 
     /// Whether the open transaction has claimed any of the page.
@@ -146,7 +140,7 @@ impl Pending {
     }
 
     /// Lists the wanted lines, and stops as soon as they would cost too much. No page is read.
-    fn plan(&mut self, image: &Image, claims: &[Claim], budget: usize) -> Result<()> {
+    pub(crate) fn plan(&mut self, image: &Image, claims: &[Claim], budget: usize) -> Result<()> {
         self.wanted.clear();
         let mut cost = self.spent;
         for claim in claims.iter().filter(|claim| !claim.is_empty()) {
@@ -182,12 +176,8 @@ impl Pending {
                             last.overwritten |= overwritten;
                         }
                         last => {
-                            let in_stretch =
-                                last.is_some_and(|last| last.page / STRETCH == page / STRETCH);
                             if copied.is_none() {
-                                let in_stretch =
-                                    in_stretch || self.stretches.contains(&(page / STRETCH));
-                                cost += PAGE_COST + if in_stretch { 0 } else { STRETCH_COST };
+                                cost += self.ledger.quote(page, last.map(|last| last.page));
                             }
                             self.wanted.push(Wanted { page, lines, overwritten });
                         }
@@ -205,8 +195,7 @@ impl Pending {
     fn claim(&mut self, image: &mut Image, page: usize, lines: u64, sound: bool) {
         let copied = self.copied.entry(page).or_insert_with(|| {
             image.changed.insert(page);
-            self.spent +=
-                PAGE_COST + if self.stretches.insert(page / STRETCH) { STRETCH_COST } else { 0 };
+            self.spent += self.ledger.charge(page);
             Copied::default()
         });
         if copied.lines == 0 {
@@ -265,11 +254,25 @@ impl Pending {
         if self.repairs.is_empty() {
             return digest;
         }
-        let table = image.table_digest();
-        let explains = |&(page, actual): &(usize, u32)| {
-            table.wrapping_add(digest_change(page, image.stored_checksum(page), actual)) == digest
+        let gap = image.table_digest().wrapping_sub(digest);
+        let error = |&(page, actual): &(usize, u32)| {
+            digest_change(page, actual, image.stored_checksum(page))
         };
-        if self.repairs.iter().any(explains) { table } else { digest }
+        let repaired = || self.repairs.iter().map(error);
+        let unrepaired = || {
+            let pages = image.suspect_pages().filter(|&page| !self.has_touched(page));
+            pages.map(|page| error(&(page, checksum::of_page(image.page(page)))))
+        };
+        let correction = match gap {
+            0 => 0,
+            _ if repaired().any(|error| error == gap) => gap,
+            // Every page that fails does so by its checksum, as when a sector of the table is lost.
+            _ if repaired().chain(unrepaired()).fold(0, u64::wrapping_add) == gap => {
+                repaired().fold(0, u64::wrapping_add)
+            }
+            _ => 0,
+        };
+        digest.wrapping_add(correction)
     }
 
     /// The prepared record is in the log.

@@ -16,7 +16,8 @@ use crate::grid::tracker::Tracker;
 /// method of [`Grid`], and its reads see its own edits.
 ///
 /// Dropping it rolls it back, during a panic too. An edit that is refused leaves the earlier ones
-/// valid, so they can still be committed.
+/// valid, so they can still be committed. If one is leaked, its edits are never stored, but the
+/// file's reads see them, and its checks fail, until the next call that takes `&mut self`.
 pub type Transaction<'a> = Grid<InTransaction<'a>>;
 
 /// The storage of a [`Transaction`].
@@ -81,6 +82,11 @@ impl Write for InTransaction<'_> {
     fn admit(&mut self, claims: &[Claim]) -> Result<()> {
         let budget = self.writer.budget();
         self.writer.pending.admit(&mut self.writer.grid.storage, claims, budget)
+    }
+
+    fn check_claims(&mut self, claims: &[Claim]) -> Result<()> {
+        let budget = self.writer.budget();
+        self.writer.pending.plan(&self.writer.grid.storage, claims, budget)
     }
 
     fn check_room(&self, bytes: u64) -> Result<()> {

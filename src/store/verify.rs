@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::checksum;
 use super::frame::Frame;
 use super::image::Image;
-use super::layout::{PAGE, pages_of};
 use super::log;
 use crate::encoding::region::Region;
 use crate::error::{Damage, Error, Result};
@@ -54,15 +53,19 @@ impl Image {
 
     /// Checks the digest, and each page that `include` picks.
     pub(crate) fn check_pages(&self, include: impl Fn(usize) -> bool) -> Result<()> {
-        // A page can be wrong only if it holds data or has a checksum.
-        let unlisted = self
-            .data_pages(self.layout.body_pages())
-            .filter(|&page| self.stored_checksum(page) == 0);
-        self.check_these(self.listed_pages().chain(unlisted).filter(|&page| include(page)))?;
+        self.check_these(self.suspect_pages().filter(|&page| include(page)))?;
         if self.table_digest() != self.tail.digest {
             return Err(self.file.damaged("the checksums do not add up to their digest, so a page was lost together with its own"));
         }
         Ok(())
+    }
+
+    /// The only pages that can be wrong: those that have a checksum or hold data.
+    pub(crate) fn suspect_pages(&self) -> impl Iterator<Item = usize> {
+        let body = self.layout.body_pages();
+        let unlisted =
+            self.data_pages(body.clone()).filter(|&page| self.stored_checksum(page) == 0);
+        self.listed_pages(body).chain(unlisted)
     }
 
     pub(crate) fn check_these(&self, pages: impl Iterator<Item = usize>) -> Result<()> {
@@ -72,21 +75,9 @@ impl Image {
     }
 
     pub(crate) fn table_digest(&self) -> u64 {
-        self.listed_pages().fold(0, |sum, page| {
+        self.listed_pages(self.layout.body_pages()).fold(0, |sum, page| {
             sum.wrapping_add(checksum::digest_term(page, self.stored_checksum(page)))
         })
-    }
-
-    /// The pages whose stored checksum is not 0.
-    fn listed_pages(&self) -> impl Iterator<Item = usize> {
-        const ENTRIES: usize = PAGE / 4;
-        let (table, body) = (pages_of(self.layout.table.clone()), self.layout.body_pages());
-        let firsts = self
-            .data_pages(table.clone())
-            .map(move |page| body.start + (page - table.start) * ENTRIES);
-        firsts
-            .flat_map(move |first| first..body.end.min(first + ENTRIES))
-            .filter(|&page| self.stored_checksum(page) != 0)
     }
 
     /// Names what these pages, in order, hold.
