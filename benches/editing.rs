@@ -10,6 +10,12 @@ use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
 
 use self::common::{LARGE, group, random_cells, random_grid};
 
+fn turned_copy(bare: &grid::Grid<u8>) -> grid::Grid<u8> {
+    let mut copy = bare.clone();
+    copy.rotate_right();
+    copy
+}
+
 fn editing(criterion: &mut Criterion) {
     let grid = LazyCell::new(|| random_grid((LARGE, LARGE)));
 
@@ -46,9 +52,8 @@ fn editing(criterion: &mut Criterion) {
 
     let bare = LazyCell::new(|| grid::Grid::from_vec(same.clone(), LARGE as usize));
     let turned = LazyCell::new(|| {
-        let (turned, mut theirs) =
-            (grid.transformed(Transform::RotateRight).unwrap(), bare.clone());
-        theirs.rotate_right();
+        let (turned, theirs) =
+            (grid.transformed(Transform::RotateRight).unwrap(), turned_copy(&bare));
         assert!(
             random_cells(grid.size(), 1000)
                 .into_iter()
@@ -65,7 +70,12 @@ fn editing(criterion: &mut Criterion) {
             BatchSize::PerIteration,
         );
     });
+    // Like ours, this leaves the original as it was.
     turn.bench_function("grid_crate", |bencher| {
+        bencher.iter_batched(|| (), |()| turned_copy(&bare), BatchSize::PerIteration)
+    });
+    // This only mirrors the bytes, and marks the grid as column-major.
+    turn.bench_function("grid_crate_in_place", |bencher| {
         bencher.iter_batched_ref(
             || bare.clone(),
             |bare| bare.rotate_right(),

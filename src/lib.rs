@@ -70,6 +70,7 @@ mod error;
 mod geometry;
 mod grid;
 mod kernel;
+mod layer;
 mod memory;
 mod notation;
 mod patch;

@@ -48,6 +48,12 @@ impl BlockId {
         NonZeroU8::new(byte).filter(|_| byte < LINK).map(Self)
     }
 
+    /// Like `from_byte`, for a byte that is known to be no link. It compiles to nothing.
+    #[inline]
+    pub(crate) fn from_origin(byte: u8) -> Option<Self> {
+        NonZeroU8::new(byte).map(Self)
+    }
+
     pub(crate) fn all() -> impl Iterator<Item = Self> + Clone {
         (1..LINK).filter_map(Self::from_byte)
     }

@@ -13,13 +13,19 @@ use crate::encoding::labels;
 use crate::encoding::region::Region;
 use crate::error::{Error, Result, check_size};
 use crate::geometry::{Pos, Size};
+use crate::layer::Layer;
 use crate::memory;
+
+pub(crate) type Front = [Vec<u8>; Region::Cells as usize];
 
 /// The storage of a [`Grid`] in memory.
 #[derive(Debug)]
 pub struct Owned {
     size: Size,
-    regions: [Vec<u8>; Region::ALL.len()],
+    /// The regions before the layers.
+    front: Front,
+    /// The cells and the bricks.
+    layers: [Layer; 2],
     has_bricks: bool,
     catalog: Catalog,
     tracker: Tracker,
@@ -30,7 +36,14 @@ impl Grid {
     pub fn new(size: impl Into<Size>) -> Result<Self> {
         let size = size.into();
         check_size(size)?;
-        Self::from_layers(size, memory::zeroed(size.area())?, None)
+        let cells = Layer::zeroed(size.area())?;
+        Ok(Self::from_checked(
+            size,
+            blank_front(size)?,
+            [cells, Layer::default()],
+            false,
+            Catalog::new(),
+        ))
     }
 
     /// A grid whose cells are what `cell` returns, called in reading order.
@@ -64,46 +77,59 @@ impl Grid {
         let size = size.into();
         check_size(size)?;
         check_region(Region::Cells, &cells, size)?;
-        let walls = |region: Region| memory::zeroed(region.fixed_len(size).unwrap_or(0));
-        let (top, left, has_bricks) =
-            (walls(Region::TopWalls)?, walls(Region::LeftWalls)?, bricks.is_some());
-        let regions =
-            [vec![0; labels::METADATA], top, left, Vec::new(), cells, bricks.unwrap_or_default()];
-        Self::from_regions(size, regions, has_bricks)
+        Self::from_regions(size, blank_front(size)?, cells, bricks)
     }
 
     /// Checks everything that bytes from outside could get wrong.
     pub(crate) fn from_regions(
         size: Size,
-        regions: [Vec<u8>; 6],
-        has_bricks: bool,
+        front: Front,
+        cells: Vec<u8>,
+        bricks: Option<Vec<u8>>,
     ) -> Result<Self> {
         check_size(size)?;
-        for (region, bytes) in Region::ALL.into_iter().zip(&regions) {
-            if region != Region::Bricks || has_bricks {
-                check_region(region, bytes, size)?;
-            }
-        }
-        let catalog = Catalog::from_bytes(&regions[Region::Catalog as usize])?;
-        let grid = Self::from_checked(size, regions, has_bricks, catalog);
+        let regions = front.iter().chain([&cells]).chain(&bricks);
+        Region::ALL
+            .into_iter()
+            .zip(regions)
+            .try_for_each(|(region, bytes)| check_region(region, bytes, size))?;
+        let (catalog, has_bricks) =
+            (Catalog::from_bytes(&front[Region::Catalog as usize])?, bricks.is_some());
+        let grid = Self::from_checked(
+            size,
+            front,
+            [cells, bricks.unwrap_or_default()].map(Layer::Heap),
+            has_bricks,
+            catalog,
+        );
         grid.check_blocks()?;
         Ok(grid)
     }
 
     pub(crate) fn from_checked(
         size: Size,
-        regions: [Vec<u8>; 6],
+        front: Front,
+        layers: [Layer; 2],
         has_bricks: bool,
         catalog: Catalog,
     ) -> Self {
-        Self { storage: Owned { size, regions, has_bricks, catalog, tracker: Tracker::default() } }
+        Self {
+            storage: Owned {
+                size,
+                front,
+                layers,
+                has_bricks,
+                catalog,
+                tracker: Tracker::default(),
+            },
+        }
     }
 
     /// A blank grid with the flag names, metadata and catalog of `like`, and a brick layer if it has one.
     pub(crate) fn blank_like(size: Size, like: &Grid<impl Storage>) -> Result<Self> {
         let mut grid = Self::new(size)?;
         for region in [Region::Labels, Region::Catalog] {
-            grid.storage.regions[region as usize] = like.bytes(region).to_vec();
+            grid.storage.front[region as usize] = like.bytes(region).to_vec();
         }
         grid.storage.catalog = like.catalog().clone();
         if like.has_bricks() {
@@ -116,6 +142,11 @@ impl Grid {
     pub(crate) fn raw(&mut self, region: Region) -> &mut [u8] {
         self.storage.bytes_mut(region)
     }
+}
+
+fn blank_front(size: Size) -> Result<Front> {
+    let walls = |region: Region| memory::zeroed(region.fixed_len(size).unwrap_or(0));
+    Ok([vec![0; labels::METADATA], walls(Region::TopWalls)?, walls(Region::LeftWalls)?, Vec::new()])
 }
 
 fn check_region(region: Region, bytes: &[u8], size: Size) -> Result<()> {
@@ -135,14 +166,14 @@ fn check_region(region: Region, bytes: &[u8], size: Size) -> Result<()> {
 impl Owned {
     #[cold]
     fn add_bricks(&mut self) -> Result<()> {
-        self.regions[Region::Bricks as usize] = memory::zeroed(self.size.area())?;
+        self.layers[1] = Layer::zeroed(self.size.area())?;
         self.has_bricks = true;
         Ok(())
     }
 
     #[cold]
     fn grow(&mut self, claim: &Claim) -> Result<()> {
-        let (bytes, len) = (&mut self.regions[claim.region as usize], claim.first_row().end);
+        let (bytes, len) = (&mut self.front[claim.region as usize], claim.first_row().end);
         memory::reserve(bytes, len.saturating_sub(bytes.len()))?;
         bytes.resize(len.max(bytes.len()), 0);
         Ok(())
@@ -154,7 +185,8 @@ impl Owned {
 impl Clone for Owned {
     fn clone(&self) -> Self {
         Self {
-            regions: self.regions.clone(),
+            front: self.front.clone(),
+            layers: self.layers.clone(),
             catalog: self.catalog.clone(),
             tracker: Tracker::default(),
             ..*self
@@ -174,7 +206,11 @@ impl Read for Owned {
 
     #[inline]
     fn bytes(&self, region: Region) -> &[u8] {
-        &self.regions[region as usize]
+        match region {
+            Region::Cells => &self.layers[0],
+            Region::Bricks => &self.layers[1],
+            _ => &self.front[region as usize],
+        }
     }
 
     #[inline]
@@ -209,7 +245,11 @@ impl Write for Owned {
 
     #[inline]
     fn bytes_mut(&mut self, region: Region) -> &mut [u8] {
-        &mut self.regions[region as usize]
+        match region {
+            Region::Cells => &mut self.layers[0],
+            Region::Bricks => &mut self.layers[1],
+            _ => &mut self.front[region as usize],
+        }
     }
 
     fn catalog_mut(&mut self) -> &mut Catalog {

@@ -38,12 +38,18 @@ struct Parts<'a> {
 
 impl Parts<'_> {
     fn into_grid(self) -> Result<Grid> {
-        let has_bricks = self.bricks.is_some();
-        let [top, left, cells, bricks] =
-            [self.top_walls, self.left_walls, self.cells, self.bricks.unwrap_or_default()]
-                .map(Cow::into_owned);
-        let regions = [alloc::vec![0; labels::METADATA], top, left, Vec::new(), cells, bricks];
-        let mut grid = Grid::from_regions(self.size, regions, has_bricks)?;
+        let front = [
+            alloc::vec![0; labels::METADATA],
+            self.top_walls.into(),
+            self.left_walls.into(),
+            Vec::new(),
+        ];
+        let mut grid = Grid::from_regions(
+            self.size,
+            front,
+            self.cells.into(),
+            self.bricks.map(Cow::into_owned),
+        )?;
         Flag::ALL
             .into_iter()
             .zip(self.flag_names)

@@ -63,7 +63,7 @@ pub(crate) struct Bricks<F> {
     pub(crate) byte_at: F,
 }
 
-#[cold]
+#[inline]
 pub(crate) fn broken(pos: Pos, cause: &'static str) -> Error {
     Error::BrokenBlock { pos, cause }
 }
@@ -80,36 +80,28 @@ impl<F: Fn(usize) -> u8> Bricks<F> {
         let byte = (self.byte_at)(self.size.index(pos));
         // An origin or an empty cell leads to itself, so one hop with no branch settles nearly all.
         let origin = link::follow(pos, byte);
-        match self.get(origin) {
-            Some(end) if end < LINK && (end != 0) == (byte != 0) => {
-                Ok(BlockId::from_byte(end).map(|id| Block { origin, id }))
-            }
-            _ => self.follow_chain(pos).map(Some),
-        }
+        let end = self.get(origin).unwrap_or(LINK);
+        let (origin, end) = if (end < LINK) & ((end == 0) == (byte == 0)) {
+            (origin, end)
+        } else {
+            self.follow_chain(pos).map_err(|cause| broken(pos, cause))?
+        };
+        Ok(BlockId::from_origin(end).map(|id| Block { origin, id }))
     }
 
-    #[inline(never)]
-    fn follow_chain(&self, pos: Pos) -> Result<Block> {
-        let mut at = pos;
+    /// Where the links from `pos` end, and the id there.
+    #[cold]
+    fn follow_chain(&self, mut pos: Pos) -> Result<(Pos, u8), &'static str> {
         for _ in 0..=MAX_HOPS {
-            let byte = self.get(at).ok_or_else(|| broken(pos, "a link leaves the grid"))?;
-            if let Some(id) = BlockId::from_byte(byte) {
-                return Ok(Block { origin: at, id });
-            }
-            let next = link::follow(at, byte);
-            if next == at {
-                return Err(broken(
-                    pos,
-                    if byte == 0 {
-                        "a link ends on an empty cell"
-                    } else {
-                        "a link has an invalid code"
-                    },
-                ));
-            }
-            at = next;
+            pos = match self.get(pos).ok_or("a link leaves the grid")? {
+                0 => return Err("a link ends on an empty cell"),
+                id @ ..LINK => return Ok((pos, id)),
+                byte => Some(link::follow(pos, byte))
+                    .filter(|&next| next != pos)
+                    .ok_or("a link has an invalid code")?,
+            };
         }
-        Err(broken(pos, "its links loop"))
+        Err("its links loop")
     }
 
     /// The block that covers `pos`, with all its cells.
@@ -159,6 +151,7 @@ impl<F: Fn(usize) -> u8> Bricks<F> {
                 }
             }
         }
+        let found = &found[..found.iter().take_while(|&&row| row != 0).count()];
         let columns = found.iter().fold(0, |all, row| all | row);
         let left = columns.trailing_zeros();
         if columns >> left > u128::from(u64::MAX) || found[0].trailing_zeros() != REACH {
@@ -167,12 +160,20 @@ impl<F: Fn(usize) -> u8> Bricks<F> {
                 "it is over 64 cells wide, or its origin is not its first cell",
             ));
         }
-        let shape = Shape::trimmed(&found.map(|row| (row >> left) as u64));
+        let mut rows = [0; SIDE];
+        rows.iter_mut().zip(found).for_each(|(row, found)| *row = (found >> left) as u64);
+        let shape = Shape::trimmed(&rows[..found.len()]);
         Ok(Footprint::new(Pos::new(block.origin.x + left - REACH, block.origin.y), block.id, shape))
     }
 
     /// Remembers the answer for the whole chain, so that tracing takes linear time.
     fn leads_to_origin(&self, window: &mut Window, from: Pos) -> bool {
+        // Most cells are empty, or point straight at the origin.
+        match self.get(from) {
+            None | Some(..LINK) => return false,
+            Some(byte) if link::follow(from, byte) == window.origin => return true,
+            Some(_) => {}
+        }
         let next =
             |&at: &Pos| self.get(at).map(|byte| link::follow(at, byte)).filter(|&next| next != at);
         let chain = || core::iter::successors(Some(from), next).take(MAX_HOPS + 1);

@@ -44,6 +44,14 @@ struct Columns<S: Simd> {
     all: u8x64<S>,
 }
 
+impl<S: Simd> Columns<S> {
+    /// The counts of neighbours, given the sums of the 64 columns on either side.
+    #[inline(always)]
+    fn between(self, before: u8x64<S>, after: u8x64<S>) -> u8x64<S> {
+        before.slide::<63>(self.all) + self.outer + self.all.slide::<1>(after)
+    }
+}
+
 impl Band<'_> {
     /// Sums each column once, and then adds the sums on either side by sliding vectors.
     #[inline(always)]
@@ -57,9 +65,25 @@ impl Band<'_> {
         });
         let mut before = u8x64::splat(simd, left);
         let mut here = self.columns(simd, span.start);
-        for (x, out) in span.step_by(LANES).zip(out.chunks_mut(LANES)) {
+        // As far as whole vectors go, with no check of lengths in the loop.
+        let [above, row, below] = self
+            .rows
+            .map(|row| row.get(span.start + LANES..).unwrap_or_default().as_chunks::<LANES>().0);
+        let mut done = 0;
+        for (((out, above), row), below) in
+            out.as_chunks_mut().0.iter_mut().zip(above).zip(row).zip(below)
+        {
+            let after = self.sum([
+                u8x64::load_array_ref(simd, above),
+                u8x64::load_array_ref(simd, row),
+                u8x64::load_array_ref(simd, below),
+            ]);
+            here.between(before, after.all).store_array(out);
+            (before, here, done) = (here.all, after, done + LANES);
+        }
+        for (x, out) in (span.start + done..).step_by(LANES).zip(out[done..].chunks_mut(LANES)) {
             let after = self.columns(simd, x + LANES);
-            let counts = before.slide::<63>(here.all) + here.outer + here.all.slide::<1>(after.all);
+            let counts = here.between(before, after.all);
             match out.first_chunk_mut() {
                 Some(whole) => counts.store_array(whole),
                 None => out.copy_from_slice(&counts.to_array()[..out.len()]),
@@ -76,8 +100,9 @@ impl Band<'_> {
         if left == 0 {
             return Columns { outer: zero, all: zero };
         }
-        let outer = self.add_row(simd, 0, x, self.add_row(simd, 2, x, zero));
-        let all = self.add_row(simd, 1, x, outer);
+        let [above, row, below] = self.rows;
+        let Columns { outer, all } =
+            self.sum([load(simd, &above[x..]), load(simd, &row[x..]), load(simd, &below[x..])]);
         if left >= LANES {
             return Columns { outer, all };
         }
@@ -88,7 +113,10 @@ impl Band<'_> {
     }
 
     #[inline(always)]
-    fn add_row<S: Simd>(&self, simd: S, row: usize, x: usize, sums: u8x64<S>) -> u8x64<S> {
-        self.test.lanes(load(simd, &self.rows[row][x..])).select(sums + self.weights[row], sums)
+    fn sum<S: Simd>(&self, [above, row, below]: [u8x64<S>; 3]) -> Columns<S> {
+        let zero = above ^ above;
+        let outer = self.test.lanes(above).select(zero + self.weights[0], zero);
+        let outer = self.test.lanes(below).select(outer + self.weights[2], outer);
+        Columns { outer, all: self.test.lanes(row).select(outer + 1, outer) }
     }
 }

@@ -19,7 +19,7 @@ use crate::grid::claim::LINE;
 use crate::grid::storage::{Read, Storage};
 use crate::grid::tracker::Tracker;
 use crate::kernel::bits::ones;
-use crate::memory;
+use crate::layer::Layer;
 
 /// The storage of a [`MappedGrid`](crate::MappedGrid).
 #[derive(Debug)]
@@ -39,7 +39,7 @@ pub struct Image {
 #[derive(Debug)]
 pub(crate) enum Memory {
     /// Whole pages, with the offset of each part, split so that a `Grid` can take over the layers.
-    Heap([(usize, Vec<u8>); 4]),
+    Heap([(usize, Layer); 4]),
     #[cfg(feature = "mmap")]
     Mapped(Mapping, Access),
 }
@@ -53,9 +53,9 @@ impl Memory {
             layout.table.start,
             layout.end,
         ];
-        let mut parts = [0, 1, 2, 3].map(|part| (starts[part], Vec::new()));
+        let mut parts = [0, 1, 2, 3].map(|part| (starts[part], Layer::default()));
         for ((start, bytes), &end) in parts.iter_mut().zip(&starts[1..]) {
-            *bytes = memory::zeroed((end - *start) as u64)?;
+            *bytes = Layer::zeroed((end - *start) as u64)?;
             let mut from = *start as u64;
             while let Some(data) = file.next_data(from..end as u64) {
                 file.read(
@@ -108,7 +108,7 @@ impl Memory {
     }
 }
 
-fn part_of(parts: &[(usize, Vec<u8>)], offset: usize) -> usize {
+fn part_of(parts: &[(usize, Layer)], offset: usize) -> usize {
     parts[1..].iter().filter(|(start, _)| *start <= offset).count()
 }
 
@@ -202,19 +202,18 @@ impl Image {
 
     /// Hands the bytes over to a grid in memory, with no copy of any layer that was read into memory.
     pub(crate) fn into_grid(mut self) -> Grid {
-        let regions = Region::ALL.map(|region| {
+        let front = std::array::from_fn(|i| self.bytes(Region::ALL[i]).to_vec());
+        let layers = [(1, Region::Cells), (2, Region::Bricks)].map(|(part, region)| {
             let range = self.layout.region(region);
-            match &mut self.memory {
-                Memory::Heap(parts) if region >= Region::Cells => {
-                    let mut layer =
-                        std::mem::take(&mut parts[1 + usize::from(region == Region::Bricks)].1);
-                    layer.truncate(range.len());
-                    layer
-                }
-                memory => memory.get(range).to_vec(),
-            }
+            let mut layer = match &mut self.memory {
+                Memory::Heap(parts) => std::mem::take(&mut parts[part].1),
+                #[cfg(feature = "mmap")]
+                mapped => Layer::Heap(mapped.get(range.clone()).to_vec()),
+            };
+            layer.truncate(range.len());
+            layer
         });
-        Grid::from_checked(self.layout.size, regions, self.layout.has_bricks, self.catalog)
+        Grid::from_checked(self.layout.size, front, layers, self.layout.has_bricks, self.catalog)
     }
 }
 

@@ -1,0 +1,6 @@
+//! The reader of Moving AI maps.
+#![no_main]
+
+use bytegrid::formats::Format;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| checks::text::check(Format::MovingAi, bytes));

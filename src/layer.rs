@@ -1,0 +1,90 @@
+//! The memory of a layer.
+//!
+//! Reading cells at random in a large grid waits on the TLB as much as on memory, and filling a new
+//! one waits on page faults. Where the system has huge pages, a large layer asks for them.
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::{Deref, DerefMut};
+
+use crate::error::Result;
+use crate::memory;
+
+/// A larger layer is likely to be sparse, and then each write would claim a whole huge page.
+#[cfg(all(feature = "mmap", target_os = "linux"))]
+const HUGE_PAGES: core::ops::RangeInclusive<u64> = 4 << 20..=1 << 30;
+
+pub(crate) enum Layer {
+    Heap(Vec<u8>),
+    /// An anonymous mapping, and how much of it is used.
+    #[cfg(all(feature = "mmap", target_os = "linux"))]
+    Huge(memmap2::MmapMut, usize),
+}
+
+impl Layer {
+    pub(crate) fn zeroed(len: u64) -> Result<Self> {
+        #[cfg(all(feature = "mmap", target_os = "linux"))]
+        if HUGE_PAGES.contains(&len)
+            && let Ok(map) = memmap2::MmapMut::map_anon(len as usize)
+            && map.advise(memmap2::Advice::HugePage).is_ok()
+        {
+            return Ok(Self::Huge(map, len as usize));
+        }
+        memory::zeroed(len).map(Self::Heap)
+    }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn truncate(&mut self, len: usize) {
+        match self {
+            Self::Heap(bytes) => bytes.truncate(len),
+            #[cfg(all(feature = "mmap", target_os = "linux"))]
+            Self::Huge(_, used) => *used = len.min(*used),
+        }
+    }
+}
+
+impl Default for Layer {
+    fn default() -> Self {
+        Self::Heap(Vec::new())
+    }
+}
+
+impl Clone for Layer {
+    fn clone(&self) -> Self {
+        let Ok(mut copy) = Self::zeroed(self.len() as u64) else {
+            return Self::Heap(self.to_vec());
+        };
+        copy.copy_from_slice(self);
+        copy
+    }
+}
+
+impl Deref for Layer {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Heap(bytes) => bytes,
+            #[cfg(all(feature = "mmap", target_os = "linux"))]
+            Self::Huge(map, used) => &map[..map.len().min(*used)],
+        }
+    }
+}
+
+impl DerefMut for Layer {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        match self {
+            Self::Heap(bytes) => bytes,
+            #[cfg(all(feature = "mmap", target_os = "linux"))]
+            Self::Huge(map, used) => &mut map[..*used],
+        }
+    }
+}
+
+impl fmt::Debug for Layer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Layer").field("len", &self.len()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,122 @@
+//! Text as people save and edit it reads like clean text.
+
+use bytegrid::formats::{Format, Loss};
+use bytegrid::{Flag, Grid, Side, Terrain};
+
+use crate::assert_refused;
+
+const MAP: &str = "type octile\nheight 2\nwidth 4\nmap\n.GSW\n@OT.\n";
+const NUMERIC: &str = "0 0 1 0 1 1\n1 0 1 1 1 0\n";
+const MINES: &str = "*. \n12*\n";
+const DRAWN: &str = "\
++---+---+---+
+| S     | G .
++---+ . +   +
+|       |   |
++---+---+---+
+";
+
+fn level() -> String {
+    let empty = "..............\n".repeat(17);
+    format!(
+        "Version: 1.0\nLevel:\nRené\n\nBricks:\nc.#...........ignored\n{empty}Bonus:\n+m............\n{empty}"
+    )
+}
+
+#[track_caller]
+fn read(text: impl AsRef<[u8]>) -> Grid {
+    Format::detect(text.as_ref()).and_then(|format| format.read(text.as_ref())).unwrap()
+}
+
+fn written(grid: &Grid, format: Format, loss: Loss) -> bytegrid::Result<String> {
+    let mut text = Vec::new();
+    format.write(grid, grid.bounds(), loss, &mut text).map(|()| String::from_utf8(text).unwrap())
+}
+
+#[test]
+fn clean_text_gives_the_right_cells() {
+    assert_eq!(read(MAP).cell_bytes(), [0, 0, 0x10, 1, 3, 3, 0x23, 0]);
+    assert_eq!(read(MINES).cell_bytes(), [0x10, 0, 0, 0, 0, 0x10]);
+    assert_eq!(read(DRAWN).cell_bytes(), [0x18, 0x84, 0x60, 0x08, 0x0C, 0x0C]);
+    assert_eq!(read(NUMERIC), read("+---+---+\n|       |\n+---+---+\n"));
+    assert_eq!(written(&read(DRAWN), Format::Maze, Loss::Refuse).unwrap(), DRAWN);
+    assert_eq!(written(&read(MINES), Format::Mines, Loss::Refuse).unwrap(), "*21\n12*\n");
+
+    let grid = read(level());
+    let brick = grid.block_at((1, 0)).unwrap().unwrap().id;
+    assert_eq!((grid.size(), grid.count_blocks(), grid.count_breakable()), ((28, 18).into(), 2, 1));
+    assert_eq!(
+        (grid.catalog().hits_left(brick), grid.catalog().get(brick).unwrap().effect.as_str()),
+        (Some(3), "+")
+    );
+}
+
+#[test]
+fn line_endings_encodings_and_blank_lines_make_no_difference() {
+    for clean in [MAP, NUMERIC, MINES, DRAWN, &level()] {
+        let mut saved: Vec<Vec<u8>> = vec![
+            format!("\u{FEFF}{}", clean.replace('\n', "\r\n")).into(),
+            clean.replace('\n', "\r").into(),
+            format!("\n\r\n{clean}\n\n").into(),
+            clean.trim_end_matches('\n').into(),
+            format!("\u{FEFF}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            clean.chars().map(|letter| letter as u8).chain([0x1A]).collect(),
+        ];
+        if clean != MINES {
+            saved.push(format!("  \n{} \n", clean.replace('\n', " \t\n")).into());
+            saved.push(clean.lines().map(|line| format!("   {line}\n")).collect::<String>().into());
+        }
+        saved
+            .into_iter()
+            .for_each(|bytes| assert_eq!(read(&bytes), read(clean), "{}", bytes.escape_ascii()));
+    }
+    assert_eq!(read("TYPE  Octile\nWidth 4\nHEIGHT\t2\nMap\n.gsw\n@ot.\n"), read(MAP));
+    assert_eq!(read("x,y,north,east,south,west\n1,0,1,1,1,0\n0,0,1,0,1,1\n"), read(NUMERIC));
+}
+
+#[test]
+fn edited_and_narrow_drawings_read_like_the_clean_one() {
+    let drawings = [
+        "Final of 2020 - o-ring cup\n--------------\no---o---o---o\n| S     | G .\no---o . o   o\n|       |   |\no---o---o---o\nbest time: 4.2 s\n",
+        "+---+---+---+\n| S * x | G .\n+---+ . + ^ +\n| 1 > 2 | ? |\n+---+---+---+\n",
+        " ---+---+---+\n| S     | G .\n+---  . +\n|       |   |\n+---+-------+\n",
+        "+--+--+--+\n|S    |G .\n+--+. +  +\n|     |  |\n+--+--+--+\n",
+        "+-+-+-+\n|s  |g.\n+-+.+ +\n|   | |\n+-+-+-+\n",
+        "·---·---·---·\n| S     | G .\n·---· . ·   ·\n|       |   |\n·---·---·---·\n",
+        ".---.---.---.\n| S     | G .\n.---. . .   .\n|       |   |\n.---.---.---.\n",
+    ];
+    drawings.into_iter().for_each(|drawing| assert_eq!(read(drawing), read(DRAWN), "{drawing}"));
+
+    let gaps = read("+   +---+\n\n+---+   +\n    |\n+   +---+\n");
+    assert_eq!((gaps.size(), gaps.count_walls(gaps.bounds()).unwrap()), ((2, 2).into(), 4));
+}
+
+#[test]
+fn a_binary_maze_counts_y_upwards() {
+    let mut bytes = [0; 256];
+    (bytes[16 * 2], bytes[16 * 2 + 1]) = (1 | 4, 4);
+    let grid = read(bytes);
+    assert!(
+        grid.walls((2, 15)).unwrap().sides().eq([Side::Up, Side::Down])
+            && grid.count_walls(grid.bounds()).unwrap() == 2
+    );
+}
+
+#[test]
+fn what_a_format_would_drop_is_named() {
+    let mut grid = read(MINES);
+    grid.set_terrain((1, 0), Terrain::Lava)
+        .and(grid.enclose())
+        .and(grid.set_flag((2, 0), Flag::F1, true))
+        .unwrap();
+    assert_refused(
+        written(&grid, Format::MovingAi, Loss::Refuse),
+        "lava (1), walls (10), flag 0 \"mine\" (2), flag 1 \"revealed\" (1)",
+    );
+    assert_refused(written(&grid, Format::Mines, Loss::Refuse), "lava (1), walls (10), flag 1");
+    assert_refused(written(&read(level()), Format::Maze, Loss::Refuse), "blocks (2)");
+    assert!(
+        written(&grid, Format::MovingAi, Loss::Allow).unwrap().ends_with("map\n.@.\n...\n"),
+        "a mine is no swamp"
+    );
+}
