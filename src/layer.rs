@@ -1,7 +1,7 @@
 //! The memory of a layer.
 //!
-//! Reading cells at random in a large grid waits on the TLB as much as on memory, and filling a new
-//! one waits on page faults. Where the system has huge pages, a large layer asks for them.
+//! Filling a large new layer is mostly waiting on page faults. Where the system has huge pages, a
+//! large layer asks for them, and takes 512 times fewer.
 
 use alloc::vec::Vec;
 use core::fmt;

@@ -21,8 +21,6 @@ const LEG: f64 = 4.0;
 /// The slack, as a part of a cell, and as a part of the coordinates whose rounding it must cover.
 const CELL_SLACK: f64 = 1.0 / (1u64 << 30) as f64;
 const ROUNDING_SLACK: f64 = 16.0 * f64::EPSILON;
-/// Solid grass cannot be skipped as holes are, so a ball may cover only this much of it.
-const MAX_SOLID_GRASS: u64 = 1 << 24;
 
 /// What a ball runs into, and where the grid lies in the world.
 ///
@@ -121,8 +119,8 @@ impl Collider {
         let direction = Vec2::new(quarter.x / quarter_length, quarter.y / quarter_length);
         let least_side = if space.cell.x < space.cell.y { space.cell.x } else { space.cell.y };
         let scale = from.magnitude() + space.origin.magnitude() + radius;
-        let travel =
-            if length < scale + extent.magnitude() { length } else { scale + extent.magnitude() };
+        let (rough_length, furthest) = (4.0 * quarter.magnitude(), scale + extent.magnitude());
+        let travel = if rough_length < furthest { rough_length } else { furthest };
         let path = Path {
             start,
             direction,
@@ -135,35 +133,32 @@ impl Collider {
 
         let bricks = if self.blocks { grid.bytes(Region::Bricks) } else { &[] };
         let obstacles = Obstacles { grid, size, bricks, solid: self.solid, walls: self.walls };
-        let (mut leg_start, end, leg) = if length <= LEG * least_side {
-            (0.0, length, length)
-        } else {
-            let (enter, leave) = path.clip(extent, length);
-            let cells_per_unit =
-                (direction.x.abs() * space.density.x).max(direction.y.abs() * space.density.y);
-            (enter, leave, (LEG / cells_per_unit).max(radius))
-        };
+        if rough_length <= LEG * least_side {
+            // Which cells to look at then needs no square root, which the processor would wait for.
+            let cells = path.cells(space, size, start, to - space.origin);
+            let mut surface = Surface::new(obstacles, space, path, length);
+            surface.search(cells)?;
+            return self.contact(grid, &path, length, &surface);
+        }
+
+        let (mut leg_start, end) = path.clip(extent, length);
+        let cells_per_unit =
+            (direction.x.abs() * space.density.x).max(direction.y.abs() * space.density.y);
+        let leg = (LEG / cells_per_unit).max(radius);
         while leg_start <= end {
-            let is_last = leg_start + leg >= end;
-            let leg_end = if is_last { end } else { leg_start + leg };
-            let cells = path.cells(space, size, leg_start, leg_end);
-            if obstacles.is_grass_solid() && cells.area() > MAX_SOLID_GRASS {
-                return Err(Error::invalid(
-                    "sweep",
-                    "the ball covers over 2^24 cells, and grass is solid",
-                ));
-            }
+            let leg_end = end.min(leg_start + leg);
             let mut surface = Surface::new(obstacles, space, path, leg_end);
-            obstacles.for_each_in(cells, |cell| surface.visit(cell));
+            surface.search(path.cells(space, size, path.at(leg_start), path.at(leg_end)))?;
             // A contact just past the leg's end may have company that only the next leg can see.
-            if surface.first.is_some() && (is_last || surface.distance <= leg_end) {
+            if leg_end == end || (surface.first.is_some() && surface.distance <= leg_end) {
                 return self.contact(grid, &path, length, &surface);
             }
-            leg_start = if is_last { f64::INFINITY } else { leg_end };
+            leg_start = leg_end;
         }
         Ok(None)
     }
 
+    #[inline(always)]
     fn contact(
         &self,
         grid: &GridRef<'_>,
@@ -174,11 +169,14 @@ impl Collider {
         let Some((point, cell)) = surface.first else { return Ok(None) };
         let mut blocks = SmallVec::new();
         for &cell in &surface.block_cells {
-            let block = grid.block_at(cell)?.filter(|block| blocks.last() != Some(block));
-            blocks.extend(block);
+            if let Some(block) = grid.block_at(cell)?.filter(|block| blocks.last() != Some(block)) {
+                blocks.push(block);
+            }
         }
-        blocks.sort_unstable();
-        blocks.dedup();
+        if blocks.len() > 1 {
+            blocks.sort_unstable();
+            blocks.dedup();
+        }
         let sum_length = surface.normal_sum.length();
         // Faces on both sides of a ball that runs almost along them can cancel out.
         let normal = if sum_length > 1e-9 {

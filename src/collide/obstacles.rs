@@ -27,7 +27,7 @@ impl Obstacles<'_> {
         self.bricks.get(self.size.index(pos)).is_some_and(|&brick| brick != 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_solid(&self, pos: Pos) -> bool {
         self.size.contains(pos)
             && (self.has_block(pos)
@@ -49,20 +49,30 @@ impl Obstacles<'_> {
     }
 
     /// Calls `visit`, at least once, for each cell of `rect` that is solid or stores a wall.
-    #[inline]
+    #[inline(always)]
     pub(super) fn for_each_in(&self, rect: Rect, mut visit: impl FnMut(Pos)) {
         if rect.area() > FEW && !self.is_grass_solid() {
             return self.scan(rect, &mut visit);
         }
+        let is_more_than_blocks = self.solid != 0 || self.walls;
         for y in rect.rows() {
-            for pos in rect.columns().map(|x| Pos::new(x, y)) {
-                if self.is_solid(pos)
-                    || self.walls && (pos.x == 0 || y == 0 || self.grid[pos].to_byte() & WALLS != 0)
+            let start = self.size.index(Pos::new(rect.x, y));
+            let bricks = self.bricks.get(start..start + rect.width as usize).unwrap_or_default();
+            for (i, pos) in rect.columns().map(|x| Pos::new(x, y)).enumerate() {
+                if bricks.get(i).is_some_and(|&brick| brick != 0)
+                    || is_more_than_blocks && self.has_ground_or_wall(pos)
                 {
                     visit(pos);
                 }
             }
         }
+    }
+
+    #[inline]
+    fn has_ground_or_wall(&self, pos: Pos) -> bool {
+        let cell = self.grid[pos];
+        self.solid >> cell.terrain() as u8 & 1 != 0
+            || self.walls && (pos.x == 0 || pos.y == 0 || cell.to_byte() & WALLS != 0)
     }
 
     #[cold]

@@ -45,10 +45,9 @@ impl Path {
         })
     }
 
-    /// The cells that the ball could touch between two places.
+    /// The cells that the ball could touch while its centre is between two points.
     #[inline]
-    pub(super) fn cells(&self, space: &Space, size: Size, from: f64, to: f64) -> Rect {
-        let (from, to) = (self.at(from), self.at(to));
+    pub(super) fn cells(&self, space: &Space, size: Size, from: Vec2, to: Vec2) -> Rect {
         let span = |a: f64, b: f64, density: f64, cells: u32| {
             let (low, high) = if a < b { (a, b) } else { (b, a) };
             // The casts round down, and stop at 0.
@@ -91,7 +90,7 @@ impl Path {
             (point - self.start).dot(self.direction),
             (point - self.start).cross(self.direction).abs(),
         );
-        let is_met = ahead > self.slack && aside < self.radius - self.slack;
+        let is_met = (ahead > self.slack) & (aside < self.radius - self.slack);
         is_met.then(|| (ahead - libm::sqrt((self.radius - aside) * (self.radius + aside))).max(0.0))
     }
 }

@@ -8,18 +8,21 @@ use smallvec::SmallVec;
 use super::obstacles::{Obstacles, beside};
 use super::path::Path;
 use super::space::{Space, Vec2};
-use crate::geometry::{Pos, Side};
+use crate::error::{Error, Result};
+use crate::geometry::{Pos, Rect, Side};
 
 /// How many normals are kept, to tell a new one from one that is already counted.
 const NORMALS: usize = 8;
+/// Solid grass cannot be skipped as holes are, so a ball may cover only this much of it.
+const MAX_SOLID_GRASS: u64 = 1 << 24;
 
 /// Gathers the earliest contacts among the cells that it is shown.
 pub(super) struct Surface<'a> {
     obstacles: Obstacles<'a>,
     space: &'a Space,
     path: Path,
-    /// No cell whose middle is further than this from the centre's track is touched.
-    corridor: f64,
+    /// How far a cell's middle can be from the ball's centre when they touch: aside, and ahead.
+    corridor: Vec2,
     /// Of the earliest contact, or the furthest that one may be if there is none yet.
     pub(super) distance: f64,
     pub(super) first: Option<(Vec2, Pos)>,
@@ -36,8 +39,11 @@ impl<'a> Surface<'a> {
         path: Path,
         furthest: f64,
     ) -> Self {
-        let corridor = path.reach()
-            + 0.5 * (space.cell.x * path.direction.y.abs() + space.cell.y * path.direction.x.abs());
+        let slant = Vec2::new(path.direction.x.abs(), path.direction.y.abs()) * 0.5;
+        let corridor = Vec2::new(
+            path.reach() + space.cell.dot(Vec2::new(slant.y, slant.x)),
+            path.reach() + space.cell.dot(slant),
+        );
         let (normals, block_cells) = (SmallVec::new(), SmallVec::new());
         Self {
             obstacles,
@@ -52,19 +58,36 @@ impl<'a> Surface<'a> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn search(&mut self, cells: Rect) -> Result<()> {
+        let obstacles = self.obstacles;
+        if obstacles.is_grass_solid() && cells.area() > MAX_SOLID_GRASS {
+            return Err(Error::invalid(
+                "sweep",
+                "the ball covers over 2^24 cells, and grass is solid",
+            ));
+        }
+        obstacles.for_each_in(cells, |cell| self.visit(cell));
+        Ok(())
+    }
+
     #[inline]
-    pub(super) fn visit(&mut self, cell: Pos) {
-        let middle = self.space.scaled(cell.x, cell.y) + self.space.cell * 0.5;
-        if (middle - self.path.start).cross(self.path.direction).abs() > self.corridor {
+    fn visit(&mut self, cell: Pos) {
+        let offset = self.space.scaled(cell.x, cell.y) + self.space.cell * 0.5 - self.path.start;
+        let (aside, ahead) =
+            (offset.cross(self.path.direction).abs(), offset.dot(self.path.direction));
+        if (aside > self.corridor.x) | (ahead > self.distance + self.corridor.y) {
             return;
         }
         if self.obstacles.is_solid(cell) {
             let Vec2 { x, y } = self.path.direction;
             self.face(cell, if x > 0.0 { Side::Left } else { Side::Right }, cell, true);
             self.face(cell, if y > 0.0 { Side::Up } else { Side::Down }, cell, true);
-            for (dx, dy) in [(0, 0), (1, 0), (0, 1), (1, 1)] {
-                self.corner(cell.shifted(dx, dy), cell, true);
-            }
+            // The corner furthest along the path is hidden behind the cell itself.
+            let (near_x, near_y) = (i32::from(x < 0.0), i32::from(y < 0.0));
+            self.corner(cell.shifted(near_x, near_y), cell, true);
+            self.corner(cell.shifted(1 - near_x, near_y), cell, true);
+            self.corner(cell.shifted(near_x, 1 - near_y), cell, true);
         }
         if self.obstacles.walls {
             self.walls(cell);
@@ -87,7 +110,7 @@ impl<'a> Surface<'a> {
     }
 
     /// The outside of one side of `of`.
-    #[inline]
+    #[inline(always)]
     fn face(&mut self, of: Pos, side: Side, cell: Pos, is_body: bool) {
         let ((start, _), (dx, dy)) = (ends(of, side), side.delta());
         let (end, normal) = (self.space.scaled(start.x, start.y), Vec2::new(dx.into(), dy.into()));
@@ -105,16 +128,19 @@ impl<'a> Surface<'a> {
         }
     }
 
-    /// The top-left corner of `of`. It counts if the ball comes at it across a cell in which
-    /// nothing else reaches that corner.
-    #[inline]
+    /// The top-left corner of `of`.
+    #[inline(always)]
     fn corner(&mut self, of: Pos, cell: Pos, is_body: bool) {
         let point = self.space.scaled(of.x, of.y);
-        let Some(distance) =
+        if let Some(distance) =
             self.path.meet_point(point).filter(|&distance| self.is_in_time(distance))
-        else {
-            return;
-        };
+        {
+            self.record_corner(distance, point, of, cell, is_body);
+        }
+    }
+
+    /// A corner counts if the ball comes at it across a cell in which nothing else reaches it.
+    fn record_corner(&mut self, distance: f64, point: Vec2, of: Pos, cell: Pos, is_body: bool) {
         let (offset, slack) = (self.path.at(distance) - point, self.path.slack);
         let columns = [(offset.x >= -slack, 0, Side::Left), (offset.x <= slack, -1, Side::Right)];
         let rows = [(offset.y >= -slack, 0, Side::Up), (offset.y <= slack, -1, Side::Down)];

@@ -211,8 +211,8 @@ pub struct Walls(u8);
 
 impl Walls {
     #[inline]
-    pub(crate) const fn new(up: bool, cell: Cell, left: bool) -> Self {
-        Self(up as u8 | (cell.0 & WALLS) >> 1 | (left as u8) << 3)
+    pub(crate) const fn new(above: Cell, cell: Cell, left: Cell) -> Self {
+        Self((above.0 & DOWN_WALL) >> 3 | (cell.0 & WALLS) >> 1 | (left.0 & RIGHT_WALL) << 1)
     }
 
     /// Whether `side` has a wall.

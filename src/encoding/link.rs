@@ -45,13 +45,7 @@ impl BlockId {
     /// The id in a brick byte, if the byte is an origin.
     #[inline]
     pub(crate) fn from_byte(byte: u8) -> Option<Self> {
-        NonZeroU8::new(byte).filter(|_| byte < LINK).map(Self)
-    }
-
-    /// Like `from_byte`, for a byte that is known to be no link. It compiles to nothing.
-    #[inline]
-    pub(crate) fn from_origin(byte: u8) -> Option<Self> {
-        NonZeroU8::new(byte).map(Self)
+        if byte as i8 > 0 { NonZeroU8::new(byte).map(Self) } else { None }
     }
 
     pub(crate) fn all() -> impl Iterator<Item = Self> + Clone {
@@ -102,8 +96,14 @@ static STEPS: [(i8, i8); 256] = {
 /// The cell that the brick byte at `pos` leads to: `pos` itself unless it is a valid link.
 #[inline]
 pub(crate) fn follow(pos: Pos, byte: u8) -> Pos {
+    let (dx, dy) = step(byte);
+    pos.shifted(dx, dy)
+}
+
+#[inline]
+pub(crate) fn step(byte: u8) -> (i32, i32) {
     let (dx, dy) = STEPS[byte as usize];
-    pos.shifted(dx.into(), dy.into())
+    (dx.into(), dy.into())
 }
 
 /// Gives `emit` the brick byte of each cell of a block, in no set order.

@@ -10,8 +10,9 @@ use crate::encoding::pattern::Pattern;
 use crate::encoding::region::Region;
 use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect};
+use crate::kernel::neighbours::Neighbours;
+use crate::kernel::paint;
 use crate::kernel::scan::{self, Test};
-use crate::kernel::{neighbours, paint};
 
 /// An edit of scattered bytes claims the pieces of this size in which it finds any.
 const PIECE: usize = 4096;
@@ -77,9 +78,13 @@ impl<S: Storage> Grid<S> {
             return Err(Error::invalid("buffer", cause));
         }
         if !rect.is_empty() {
-            neighbours::count(self.cell_bytes(), self.size(), rect, pattern.into().test(), counts);
+            self.neighbours(pattern.into()).count(rect, counts);
         }
         Ok(())
+    }
+
+    pub(crate) fn neighbours(&self, Pattern { mask, value }: Pattern) -> Neighbours<'_> {
+        Neighbours { layer: self.cell_bytes(), size: self.size(), mask, value }
     }
 
     pub(crate) fn find_bytes(

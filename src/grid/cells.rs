@@ -17,10 +17,12 @@ impl<S: Storage> Grid<S> {
     #[inline]
     pub fn get(&self, pos: impl Into<Pos>) -> Option<Cell> {
         let (pos, size) = (pos.into(), self.size());
+        if pos.x >= size.width {
+            return None;
+        }
         // A row past the last is past the end of the layer, so the slice's own check covers y.
-        let index =
-            usize::try_from(u64::from(pos.y) * u64::from(size.width) + u64::from(pos.x)).ok()?;
-        if pos.x < size.width { self.cells().get(index).copied() } else { None }
+        let index = u64::from(pos.y) * u64::from(size.width) + u64::from(pos.x);
+        self.cells().get(usize::try_from(index).ok()?).copied()
     }
 
     /// Row `y`, with no copy, or `None` outside the grid.

@@ -77,28 +77,36 @@ impl<F: Fn(usize) -> u8> Bricks<F> {
     /// The block that covers `pos`, which is inside the grid.
     #[inline]
     pub(crate) fn block_at(&self, pos: Pos) -> Result<Option<Block>> {
-        let byte = (self.byte_at)(self.size.index(pos));
-        // An origin or an empty cell leads to itself, so one hop with no branch settles nearly all.
-        let origin = link::follow(pos, byte);
-        let end = self.get(origin).unwrap_or(LINK);
-        let (origin, end) = if (end < LINK) & ((end == 0) == (byte == 0)) {
-            (origin, end)
-        } else {
-            self.follow_chain(pos).map_err(|cause| broken(pos, cause))?
-        };
-        Ok(BlockId::from_origin(end).map(|id| Block { origin, id }))
+        let index = self.size.index(pos);
+        let byte = (self.byte_at)(index);
+        if byte == 0 {
+            return Ok(None);
+        }
+        // One hop settles nearly all, since an origin leads to itself. Away from the edges no hop
+        // can leave the grid, and testing that does not have to wait for the byte to arrive.
+        let is_interior = pos.x >= 8
+            && pos.x + 8 <= self.size.width
+            && pos.y >= 7
+            && pos.y + 1 < self.size.height;
+        let (dx, dy) = link::step(byte);
+        let hop = dy as isize * self.size.width as isize + dx as isize;
+        if is_interior
+            && let Some(id) = BlockId::from_byte((self.byte_at)(index.wrapping_add_signed(hop)))
+        {
+            return Ok(Some(Block { origin: pos.shifted(dx, dy), id }));
+        }
+        self.follow_chain(pos).map(Some).map_err(|cause| broken(pos, cause))
     }
 
-    /// Where the links from `pos` end, and the id there.
-    #[cold]
-    fn follow_chain(&self, mut pos: Pos) -> Result<(Pos, u8), &'static str> {
+    #[inline(never)]
+    fn follow_chain(&self, mut pos: Pos) -> Result<Block, &'static str> {
         for _ in 0..=MAX_HOPS {
-            pos = match self.get(pos).ok_or("a link leaves the grid")? {
-                0 => return Err("a link ends on an empty cell"),
-                id @ ..LINK => return Ok((pos, id)),
-                byte => Some(link::follow(pos, byte))
-                    .filter(|&next| next != pos)
-                    .ok_or("a link has an invalid code")?,
+            let byte = self.get(pos).ok_or("a link leaves the grid")?;
+            pos = match (BlockId::from_byte(byte), link::follow(pos, byte)) {
+                (Some(id), _) => return Ok(Block { origin: pos, id }),
+                _ if byte == 0 => return Err("a link ends on an empty cell"),
+                (_, next) if next == pos => return Err("a link has an invalid code"),
+                (_, next) => next,
             };
         }
         Err("its links loop")

@@ -113,7 +113,9 @@ impl<S: Storage> Grid<S> {
         self.check_rect(rect)?;
         let owned = self.find_bytes(Region::Cells, rect, Test::any_of(RIGHT_WALL | DOWN_WALL));
         let owned = owned.flat_map(|pos| {
-            Walls::new(false, self[pos], false).sides().map(move |side| (pos, side))
+            Walls::new(Cell::default(), self[pos], Cell::default())
+                .sides()
+                .map(move |side| (pos, side))
         });
         Ok(self.unowned_walls(rect).chain(owned))
     }
@@ -158,8 +160,21 @@ impl<S: Storage> Grid<S> {
     /// `pos` is inside the grid.
     #[inline]
     pub(crate) fn walls_at(&self, pos: Pos) -> Walls {
-        let cell = self.cells()[self.size().index(pos)];
-        Walls::new(self.has_wall(pos, Side::Up), cell, self.has_wall(pos, Side::Left))
+        let (cells, index) = (self.cells(), self.size().index(pos));
+        if pos.x == 0 || pos.y == 0 {
+            return self.walls_on_edge(pos);
+        }
+        Walls::new(cells[index - self.width() as usize], cells[index], cells[index - 1])
+    }
+
+    #[cold]
+    fn walls_on_edge(&self, pos: Pos) -> Walls {
+        let above = Cell::default().with_down_wall(self.has_wall(pos, Side::Up));
+        Walls::new(
+            above,
+            self[pos],
+            Cell::default().with_right_wall(self.has_wall(pos, Side::Left)),
+        )
     }
 
     /// `pos` is inside the grid.

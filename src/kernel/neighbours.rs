@@ -1,41 +1,56 @@
-//! For each byte of a layer, how many of its eight neighbours pass a test.
+//! For each byte of a layer, how many of its eight neighbours match.
 
 use core::ops::Range;
 
 use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
 
 use super::bits::low_bits;
-use super::scan::{Test, load};
+use super::scan::load;
 use super::{LANES, vectorised};
 use crate::geometry::{Rect, Size};
 
-/// Writes the counts of `rect`, which is inside the layer and not empty, to `out` row by row.
-pub(crate) fn count(layer: &[u8], size: Size, rect: Rect, test: Test, out: &mut [u8]) {
-    #[inline(always)]
-    fn kernel<S: Simd>(simd: S, layer: &[u8], size: Size, rect: Rect, test: Test, out: &mut [u8]) {
-        let width = size.width as usize;
-        for (y, out) in rect.rows().zip(out.chunks_exact_mut(rect.width as usize)) {
-            let (has_above, has_below) = (y > 0, y + 1 < size.height);
-            let row = |y: u32| &layer[y as usize * width..][..width];
-            let band = Band {
-                rows: [row(y - u32::from(has_above)), row(y), row(y + u32::from(has_below))],
-                weights: [has_above.into(), 1, has_below.into()],
-                test,
-            };
-            band.count(simd, rect.x as usize..rect.right() as usize, out);
+/// A layer, in which a byte matches if its `mask` bits are `value`.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbours<'a> {
+    pub(crate) layer: &'a [u8],
+    pub(crate) size: Size,
+    pub(crate) mask: u8,
+    pub(crate) value: u8,
+}
+
+impl Neighbours<'_> {
+    /// Writes the counts of `rect`, which is inside the layer and not empty, to `out` row by row.
+    pub(crate) fn count(self, rect: Rect, out: &mut [u8]) {
+        #[inline(always)]
+        fn kernel<S: Simd>(simd: S, of: Neighbours<'_>, rect: Rect, out: &mut [u8]) {
+            let (width, len) = (of.size.width as usize, rect.width as usize);
+            for (y, out) in rect.rows().step_by(2).zip(out.chunks_mut(2 * len)) {
+                let ys = [y.wrapping_sub(1), y, y + 1, y + 2];
+                let is_there = ys.map(|y| y < of.size.height);
+                let row = |i: usize| {
+                    &of.layer[if is_there[i] { ys[i] } else { y } as usize * width..][..width]
+                };
+                let band = Band {
+                    rows: [row(0), row(1), row(2), row(3)],
+                    weights: is_there.map(u8::from),
+                    of,
+                };
+                band.count(simd, rect.x as usize..rect.right() as usize, out.split_at_mut(len));
+            }
         }
+        vectorised!(kernel(self, rect, out));
     }
-    vectorised!(kernel(layer, size, rect, test, out));
 }
 
-/// A row between its two neighbours. At the layer's edge, the row stands in with weight 0.
+/// Two rows, which share most of their work, with the rows above and below them. Past the layer's
+/// edge, any row stands in with weight 0.
 struct Band<'a> {
-    rows: [&'a [u8]; 3],
-    weights: [u8; 3],
-    test: Test,
+    rows: [&'a [u8]; 4],
+    weights: [u8; 4],
+    of: Neighbours<'a>,
 }
 
-/// The counts of 64 columns.
+/// For one row, the matches in each of 64 columns.
 #[derive(Clone, Copy)]
 struct Columns<S: Simd> {
     /// Above and below.
@@ -45,78 +60,103 @@ struct Columns<S: Simd> {
 }
 
 impl<S: Simd> Columns<S> {
-    /// The counts of neighbours, given the sums of the 64 columns on either side.
+    /// The counts of neighbours, given the 64 columns on either side.
     #[inline(always)]
-    fn between(self, before: u8x64<S>, after: u8x64<S>) -> u8x64<S> {
-        before.slide::<63>(self.all) + self.outer + self.all.slide::<1>(after)
+    fn between(self, before: Self, after: Self) -> u8x64<S> {
+        before.all.slide::<63>(self.all) + self.outer + self.all.slide::<1>(after.all)
     }
 }
 
 impl Band<'_> {
-    /// Sums each column once, and then adds the sums on either side by sliding vectors.
+    /// Sums each column once, and then adds the sums on either side by sliding vectors. The second
+    /// row of output is empty if only one is wanted.
     #[inline(always)]
-    fn count<S: Simd>(&self, simd: S, span: Range<usize>, out: &mut [u8]) {
-        let left = span.start.checked_sub(1).map_or(0, |x| {
-            self.rows
-                .iter()
-                .zip(self.weights)
-                .map(|(row, weight)| weight * u8::from(self.test.passes(row[x])))
-                .sum()
-        });
-        let mut before = u8x64::splat(simd, left);
-        let mut here = self.columns(simd, span.start);
+    fn count<S: Simd>(&self, simd: S, span: Range<usize>, (upper, lower): (&mut [u8], &mut [u8])) {
+        let (mut before, mut here) =
+            (self.column_before(simd, span.start), self.columns(simd, span.start));
+
         // As far as whole vectors go, with no check of lengths in the loop.
-        let [above, row, below] = self
-            .rows
-            .map(|row| row.get(span.start + LANES..).unwrap_or_default().as_chunks::<LANES>().0);
-        let mut done = 0;
-        for (((out, above), row), below) in
-            out.as_chunks_mut().0.iter_mut().zip(above).zip(row).zip(below)
-        {
-            let after = self.sum([
-                u8x64::load_array_ref(simd, above),
-                u8x64::load_array_ref(simd, row),
-                u8x64::load_array_ref(simd, below),
-            ]);
-            here.between(before, after.all).store_array(out);
-            (before, here, done) = (here.all, after, done + LANES);
+        let whole = (lower.len() / LANES)
+            .min((self.rows[1].len() - span.start).saturating_sub(LANES) / LANES);
+        let ahead = |i: usize| {
+            &self.rows[i].get(span.start + LANES..).unwrap_or_default().as_chunks().0[..whole]
+        };
+        let (a, b, c, d) = (ahead(0), ahead(1), ahead(2), ahead(3));
+        let (first, second) =
+            (&mut upper.as_chunks_mut().0[..whole], &mut lower.as_chunks_mut().0[..whole]);
+        for i in 0..whole {
+            let vector = u8x64::load_array_ref;
+            let after = self.sum(
+                simd,
+                [
+                    vector(simd, &a[i]),
+                    vector(simd, &b[i]),
+                    vector(simd, &c[i]),
+                    vector(simd, &d[i]),
+                ],
+            );
+            here[0].between(before[0], after[0]).store_array(&mut first[i]);
+            here[1].between(before[1], after[1]).store_array(&mut second[i]);
+            (before, here) = (here, after);
         }
-        for (x, out) in (span.start + done..).step_by(LANES).zip(out[done..].chunks_mut(LANES)) {
-            let after = self.columns(simd, x + LANES);
-            let counts = here.between(before, after.all);
-            match out.first_chunk_mut() {
-                Some(whole) => counts.store_array(whole),
-                None => out.copy_from_slice(&counts.to_array()[..out.len()]),
-            }
-            (before, here) = (here.all, after);
+
+        for done in (whole * LANES..span.len()).step_by(LANES) {
+            let after = self.columns(simd, span.start + done + LANES);
+            store(here[0].between(before[0], after[0]), &mut upper[done..]);
+            store(here[1].between(before[1], after[1]), lower.get_mut(done..).unwrap_or_default());
+            (before, here) = (here, after);
         }
+    }
+
+    /// The column left of `x`, in every lane.
+    #[inline(always)]
+    fn column_before<S: Simd>(&self, simd: S, x: usize) -> [Columns<S>; 2] {
+        let Some(x) = x.checked_sub(1) else { return Self::nothing(simd) };
+        let ([a, b, c, d], splat) = (self.rows, u8x64::splat);
+        self.sum(simd, [splat(simd, a[x]), splat(simd, b[x]), splat(simd, c[x]), splat(simd, d[x])])
     }
 
     /// The columns from `x` on. Those past the end of the rows count nothing.
     #[inline(always)]
-    fn columns<S: Simd>(&self, simd: S, x: usize) -> Columns<S> {
-        let zero = u8x64::splat(simd, 0);
-        let left = self.rows[1].len().saturating_sub(x);
+    fn columns<S: Simd>(&self, simd: S, x: usize) -> [Columns<S>; 2] {
+        let (left, [a, b, c, d]) = (self.rows[1].len().saturating_sub(x), self.rows);
         if left == 0 {
-            return Columns { outer: zero, all: zero };
+            return Self::nothing(simd);
         }
-        let [above, row, below] = self.rows;
-        let Columns { outer, all } =
-            self.sum([load(simd, &above[x..]), load(simd, &row[x..]), load(simd, &below[x..])]);
-        if left >= LANES {
-            return Columns { outer, all };
+        let mut columns = self.sum(
+            simd,
+            [load(simd, &a[x..]), load(simd, &b[x..]), load(simd, &c[x..]), load(simd, &d[x..])],
+        );
+        if left < LANES {
+            for columns in &mut columns {
+                columns.all = mask8x64::from_bitmask(simd, low_bits(left as u32))
+                    .select(columns.all, u8x64::splat(simd, 0));
+            }
         }
-        Columns {
-            outer,
-            all: mask8x64::from_bitmask(simd, low_bits(left as u32)).select(all, zero),
-        }
+        columns
     }
 
     #[inline(always)]
-    fn sum<S: Simd>(&self, [above, row, below]: [u8x64<S>; 3]) -> Columns<S> {
-        let zero = above ^ above;
-        let outer = self.test.lanes(above).select(zero + self.weights[0], zero);
-        let outer = self.test.lanes(below).select(outer + self.weights[2], outer);
-        Columns { outer, all: self.test.lanes(row).select(outer + 1, outer) }
+    fn sum<S: Simd>(&self, simd: S, mut rows: [u8x64<S>; 4]) -> [Columns<S>; 2] {
+        for (row, weight) in rows.iter_mut().zip(self.weights) {
+            // The weight where no bit differs, and otherwise 0.
+            *row = u8x64::splat(simd, weight).saturating_sub(*row & self.of.mask ^ self.of.value);
+        }
+        let [a, b, c, d] = rows;
+        [Columns { outer: a + c, all: a + c + b }, Columns { outer: b + d, all: b + d + c }]
+    }
+
+    #[inline(always)]
+    fn nothing<S: Simd>(simd: S) -> [Columns<S>; 2] {
+        [Columns { outer: u8x64::splat(simd, 0), all: u8x64::splat(simd, 0) }; 2]
+    }
+}
+
+/// As many lanes as there is room for.
+#[inline(always)]
+fn store<S: Simd>(counts: u8x64<S>, out: &mut [u8]) {
+    match out.first_chunk_mut() {
+        Some(whole) => counts.store_array(whole),
+        None => out.copy_from_slice(&counts.to_array()[..out.len()]),
     }
 }

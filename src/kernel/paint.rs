@@ -33,18 +33,18 @@ pub(crate) fn replace(bytes: &mut [u8], test: Test, mask: u8, value: u8) {
     vectorised!(kernel(bytes, test, mask, value));
 }
 
-/// Sets `flag` in each byte whose bit in `words` is set.
-pub(crate) fn set_where(bytes: &mut [u8], words: &[u64], flag: u8) {
+/// Clears `clear` in every byte, and then sets `flag` in each whose bit in `words` is set.
+pub(crate) fn set_where(bytes: &mut [u8], words: &[u64], clear: u8, flag: u8) {
     #[inline(always)]
-    fn kernel<S: Simd>(simd: S, bytes: &mut [u8], words: &[u64], flag: u8) {
+    fn kernel<S: Simd>(simd: S, bytes: &mut [u8], words: &[u64], clear: u8, flag: u8) {
         let (vectors, tail) = bytes.as_chunks_mut::<LANES>();
         for (i, byte) in tail.iter_mut().enumerate() {
-            *byte |= (words[vectors.len()] >> i & 1) as u8 * flag;
+            *byte = *byte & !clear | if words[vectors.len()] >> i & 1 != 0 { flag } else { 0 };
         }
         for (vector, &word) in vectors.iter_mut().zip(words) {
-            let old = u8x64::load_array_ref(simd, vector);
+            let old = u8x64::load_array_ref(simd, vector) & !clear;
             mask8x64::from_bitmask(simd, word).select(old | flag, old).store_array(vector);
         }
     }
-    vectorised!(kernel(bytes, words, flag));
+    vectorised!(kernel(bytes, words, clear, flag));
 }

@@ -13,7 +13,7 @@ use crate::grid::claim::Claim;
 use crate::grid::storage::StorageMut;
 use crate::kernel::bits::{low_bits, ones, spread_along};
 use crate::kernel::scan::{self, Test};
-use crate::kernel::{LANES, neighbours, paint};
+use crate::kernel::{LANES, paint};
 use crate::memory;
 use crate::scope::Scope;
 use crate::tiles::Tiles;
@@ -92,7 +92,7 @@ pub fn reveal_from(
     })?;
     let mut edit = grid.admit(&claims)?;
     stretches().for_each(|(range, bits)| {
-        paint::set_where(&mut edit.bytes(Region::Cells)[range], &[bits], REVEALED.bit())
+        paint::set_where(&mut edit.bytes(Region::Cells)[range], &[bits], 0, REVEALED.bit())
     });
     Ok(cascade.report)
 }
@@ -197,13 +197,7 @@ fn cells(start: Pos, bits: u64) -> impl Iterator<Item = Pos> {
 fn read_tile(grid: GridRef<'_>, corner: Pos) -> [Word; LANES] {
     let rect = Rect::new(corner, (SIDE, SIDE)).intersection(grid.bounds());
     let mut counts = [0; LANES * LANES];
-    neighbours::count(
-        grid.cell_bytes(),
-        grid.size(),
-        rect,
-        Test::any_of(MINE.bit()),
-        &mut counts[..rect.area() as usize],
-    );
+    grid.neighbours(MINE.into()).count(rect, &mut counts[..rect.area() as usize]);
     let bits = |bytes: &[u8], mask| scan::next_word(bytes, Test::equal(mask, 0)).1;
     let mut words = [Word::default(); LANES];
     for ((y, word), counts) in rect.rows().zip(&mut words).zip(counts.chunks(rect.width as usize)) {

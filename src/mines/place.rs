@@ -101,8 +101,7 @@ pub fn place(grid: &mut Grid<impl StorageMut>, rect: Rect, placement: Placement)
                         .iter_mut()
                         .zip(starts)
                         .for_each(|(word, start)| *word = word_at(&bits, start));
-                    paint::fill(piece, GAME, 0);
-                    paint::set_where(piece, &words, MINE.bit());
+                    paint::set_where(piece, &words, GAME, MINE.bit());
                     next += piece.len() as u64;
                 }
             });
