@@ -124,6 +124,11 @@ pub mod storage {
 #[cfg(all(feature = "mmap", any(test, fuzzing)))]
 pub mod testing;
 
+#[cfg(all(feature = "mmap", doctest))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/guide.md")]
+struct Manual;
+
 #[cfg(test)]
 extern crate self as bytegrid;
 #[cfg(all(feature = "mmap", test))]

@@ -15,6 +15,7 @@ mod patches;
 mod pictures;
 mod routes;
 mod saved_text;
+mod seeds;
 mod serialising;
 mod transactions;
 

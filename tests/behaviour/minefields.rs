@@ -1,32 +1,12 @@
-//! Placement is pinned, uniform and prompt to refuse.
+//! Placement is uniform and prompt to refuse.
 
 use std::collections::BTreeMap;
 
 use bytegrid::mines::{self, Placement, Status};
-use bytegrid::{Grid, Rect, Scope};
+use bytegrid::{Grid, Scope};
 
 use crate::assert_refused;
-
-fn laid(size: (u32, u32), placement: Placement) -> Vec<(u32, u32)> {
-    mines::positions(Rect::new((0, 0), size), placement)
-        .unwrap()
-        .map(|pos| (pos.x, pos.y))
-        .collect()
-}
-
-/// People keep seeds. If this fails, the change is a break.
-#[test]
-fn seeds_give_the_boards_that_they_always_have() {
-    assert_eq!(laid((10, 10), Placement::new(5, 0)), [(8, 0), (4, 3), (7, 3), (7, 5), (6, 7)]);
-    assert_eq!(
-        laid((4, 4), Placement::new(5, 7).clear_around((1, 1))),
-        [(3, 0), (3, 1), (0, 3), (2, 3), (3, 3)]
-    );
-    assert_eq!(
-        laid((1 << 20, 1 << 20), Placement::new(2, u64::MAX)),
-        [(462721, 100381), (63352, 315206)]
-    );
-}
+use crate::seeds::pins::laid;
 
 /// Whether counts that should be equal pass a chi-square test, four deviations wide on both sides.
 fn is_uniform(counts: &[u32]) -> bool {

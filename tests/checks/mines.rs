@@ -46,11 +46,14 @@ fn three_bv(grid: &Grid) -> u64 {
     grid.fill(all, Pattern::ANY.with_flag(REVEALED, false).with_flag(MARKED, false)).unwrap();
     let (zeroes, others): (Vec<_>, Vec<_>) =
         all.positions().filter(|&pos| !grid[pos].flag(MINE)).partition(|&pos| is_zero(&grid, pos));
-    zeroes
-        .into_iter()
-        .chain(others)
-        .filter_map(|pos| (!grid[pos].flag(REVEALED)).then(|| reveal(&mut grid, pos, all)))
-        .count() as u64
+    let mut clicks = 0;
+    for pos in zeroes.into_iter().chain(others) {
+        if !grid[pos].flag(REVEALED) {
+            reveal(&mut grid, pos, all);
+            clicks += 1;
+        }
+    }
+    clicks
 }
 
 pub fn check(bytes: &[u8]) {

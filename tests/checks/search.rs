@@ -1,6 +1,7 @@
 //! Floods, regions, distances, routes and sight against a plain Dijkstra and each other.
 
 use std::cmp::Reverse;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::f64::consts::SQRT_2;
 
@@ -63,8 +64,8 @@ impl Rule<'_> {
             .collect();
         let mut settled = BTreeMap::new();
         while let Some(Reverse((bits, pos))) = heap.pop() {
-            if !settled.contains_key(&pos) {
-                settled.insert(pos, f64::from_bits(bits));
+            if let Entry::Vacant(unsettled) = settled.entry(pos) {
+                unsettled.insert(f64::from_bits(bits));
                 let near =
                     Rect::from(pos).grown(1).positions().filter(|near| !settled.contains_key(near));
                 heap.extend(near.filter_map(|near| {

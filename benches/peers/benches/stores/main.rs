@@ -27,7 +27,9 @@ fn scratch() -> TempDir {
 }
 
 fn mebibytes(dir: &Path) -> f64 {
-    fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().metadata().unwrap().blocks()).sum::<u64>() as f64 / 2048.0
+    fs::read_dir(dir).unwrap().map(|entry| entry.unwrap().metadata().unwrap().blocks()).sum::<u64>()
+        as f64
+        / 2048.0
 }
 
 fn read(criterion: &mut Criterion, grid: &Grid) {
@@ -36,7 +38,12 @@ fn read(criterion: &mut Criterion, grid: &Grid) {
     for (name, save) in STORES {
         let dir = scratch();
         let store = LazyCell::new(|| save(dir.path(), grid));
-        bench(&mut group, name, || cells.iter().map(|&pos| u64::from(grid[pos].to_byte())).sum(), || store.read(&cells));
+        bench(
+            &mut group,
+            name,
+            || cells.iter().map(|&pos| u64::from(grid[pos].to_byte())).sum(),
+            || store.read(&cells),
+        );
     }
 }
 
@@ -51,12 +58,20 @@ fn save(criterion: &mut Criterion, grid: &Grid) {
                 drop(save(dir.path(), grid));
                 mebibytes(dir.path())
             });
-            bencher.iter_batched(scratch, |dir| (save(dir.path(), grid), dir), BatchSize::PerIteration);
+            bencher.iter_batched(
+                scratch,
+                |dir| (save(dir.path(), grid), dir),
+                BatchSize::PerIteration,
+            );
         });
         closed_size.inspect(|size| println!("save/{name}: {size:.1} MiB when closed"));
     }
     group.bench_function("plain_write", |bencher| {
-        let write = |dir: &mut TempDir| File::create(dir.path().join("bytes")).and_then(|mut file| file.write_all(grid.cell_bytes()).and(file.sync_data())).unwrap();
+        let write = |dir: &mut TempDir| {
+            File::create(dir.path().join("bytes"))
+                .and_then(|mut file| file.write_all(grid.cell_bytes()).and(file.sync_data()))
+                .unwrap()
+        };
         bencher.iter_batched_ref(scratch, write, BatchSize::PerIteration);
     });
 }
@@ -68,7 +83,8 @@ fn commit(criterion: &mut Criterion, grid: &Grid) {
         group.warm_up_time(Duration::from_secs(1)).measurement_time(Duration::from_secs(10));
         for (name, save) in STORES {
             let (dir, mut store, mut random) = (scratch(), None, Random::new(6));
-            let (mut worst, mut commits, mut expected) = (Duration::ZERO, 0, grid.cell_bytes().to_vec());
+            let (mut worst, mut commits, mut expected) =
+                (Duration::ZERO, 0, grid.cell_bytes().to_vec());
             group.bench_function(name, |bencher| {
                 let store = store.get_or_insert_with(|| save(dir.path(), grid));
                 let mut once = || {
@@ -85,8 +101,17 @@ fn commit(criterion: &mut Criterion, grid: &Grid) {
             if let Some(store) = store {
                 let mut random = Random::new(6);
                 let first: Vec<_> = (0..10_000).map(|_| random.pos(SIZE)).collect();
-                assert_eq!(store.read(&first), first.iter().map(|pos| u64::from(expected[(pos.y * LARGE + pos.x) as usize])).sum::<u64>());
-                println!("commit/{count}/{name}: worst of {commits} is {worst:.1?}, {:.1} MiB while open", mebibytes(dir.path()));
+                assert_eq!(
+                    store.read(&first),
+                    first
+                        .iter()
+                        .map(|pos| u64::from(expected[(pos.y * LARGE + pos.x) as usize]))
+                        .sum::<u64>()
+                );
+                println!(
+                    "commit/{count}/{name}: worst of {commits} is {worst:.1?}, {:.1} MiB while open",
+                    mebibytes(dir.path())
+                );
             }
         }
         if count == 1 {

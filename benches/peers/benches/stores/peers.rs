@@ -23,16 +23,21 @@ pub trait Store {
 /// Stores all of a grid durably, in an empty directory.
 pub type Save = fn(&Path, &Grid) -> Box<dyn Store>;
 
-pub const STORES: [(&str, Save); 4] = [("bytegrid", bytegrid), ("sqlite", sqlite), ("lmdb", lmdb), ("redb", redb)];
+pub const STORES: [(&str, Save); 4] =
+    [("bytegrid", bytegrid), ("sqlite", sqlite), ("lmdb", lmdb), ("redb", redb)];
 
 /// A cell's key, and its place in that chunk.
 fn locate(pos: Pos) -> (u32, usize) {
-    (pos.y / CHUNK * (LARGE / CHUNK) + pos.x / CHUNK, (pos.y % CHUNK * CHUNK + pos.x % CHUNK) as usize)
+    (
+        pos.y / CHUNK * (LARGE / CHUNK) + pos.x / CHUNK,
+        (pos.y % CHUNK * CHUNK + pos.x % CHUNK) as usize,
+    )
 }
 
 fn chunks(grid: &Grid) -> impl Iterator<Item = (u32, Chunk)> {
     (0..(LARGE / CHUNK).pow(2)).map(|key| {
-        let (x, y, mut chunk) = (key % (LARGE / CHUNK) * CHUNK, key / (LARGE / CHUNK) * CHUNK, [0; size_of::<Chunk>()]);
+        let (x, y, mut chunk) =
+            (key % (LARGE / CHUNK) * CHUNK, key / (LARGE / CHUNK) * CHUNK, [0; size_of::<Chunk>()]);
         for (y, row) in (y..).zip(chunk.chunks_mut(CHUNK as usize)) {
             row.copy_from_slice(&grid.cell_bytes()[(y * LARGE + x) as usize..][..CHUNK as usize]);
         }
@@ -45,7 +50,9 @@ fn changed(cells: &[Pos], mut get: impl FnMut(u32) -> Chunk) -> BTreeMap<u32, Ch
     let mut places: Vec<_> = cells.iter().copied().map(locate).collect();
     places.sort_unstable();
     let mut chunks = BTreeMap::new();
-    places.into_iter().for_each(|(key, place)| chunks.entry(key).or_insert_with(|| get(key))[place] ^= 0xFF);
+    places
+        .into_iter()
+        .for_each(|(key, place)| chunks.entry(key).or_insert_with(|| get(key))[place] ^= 0xFF);
     chunks
 }
 
@@ -74,7 +81,10 @@ fn sqlite(dir: &Path, grid: &Grid) -> Box<dyn Store> {
     db.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE chunks (key INTEGER PRIMARY KEY, cells BLOB)").unwrap();
     let tx = db.transaction().unwrap();
     for (key, chunk) in chunks(grid) {
-        tx.prepare_cached("INSERT INTO chunks VALUES (?, ?)").unwrap().execute((key, &chunk[..])).unwrap();
+        tx.prepare_cached("INSERT INTO chunks VALUES (?, ?)")
+            .unwrap()
+            .execute((key, &chunk[..]))
+            .unwrap();
     }
     tx.commit().unwrap();
     Box::new(db)
@@ -84,14 +94,21 @@ impl Store for rusqlite::Connection {
     fn read(&self, cells: &[Pos]) -> u64 {
         let tx = self.unchecked_transaction().unwrap();
         let mut select = tx.prepare_cached(SELECT).unwrap();
-        let byte = |(key, place): (u32, usize)| select.query_row([key], |row| Ok(u64::from(row.get_ref(0)?.as_blob()?[place]))).unwrap();
+        let byte = |(key, place): (u32, usize)| {
+            select.query_row([key], |row| Ok(u64::from(row.get_ref(0)?.as_blob()?[place]))).unwrap()
+        };
         cells.iter().copied().map(locate).map(byte).sum()
     }
 
     fn commit(&mut self, cells: &[Pos]) {
         let tx = self.transaction().unwrap();
-        for (key, chunk) in changed(cells, |key| tx.prepare_cached(SELECT).unwrap().query_row([key], |row| row.get(0)).unwrap()) {
-            tx.prepare_cached("UPDATE chunks SET cells = ? WHERE key = ?").unwrap().execute((&chunk[..], key)).unwrap();
+        for (key, chunk) in changed(cells, |key| {
+            tx.prepare_cached(SELECT).unwrap().query_row([key], |row| row.get(0)).unwrap()
+        }) {
+            tx.prepare_cached("UPDATE chunks SET cells = ? WHERE key = ?")
+                .unwrap()
+                .execute((&chunk[..], key))
+                .unwrap();
         }
         tx.commit().unwrap();
     }
@@ -104,7 +121,9 @@ fn lmdb(dir: &Path, grid: &Grid) -> Box<dyn Store> {
     let env = unsafe { heed::EnvOpenOptions::new().map_size(4 << 30).open(dir) }.unwrap();
     let mut tx = env.write_txn().unwrap();
     let db: heed::Database<U32<BigEndian>, Bytes> = env.create_database(&mut tx, None).unwrap();
-    chunks(grid).for_each(|(key, chunk)| db.put_with_flags(&mut tx, heed::PutFlags::APPEND, &key, &chunk).unwrap());
+    chunks(grid).for_each(|(key, chunk)| {
+        db.put_with_flags(&mut tx, heed::PutFlags::APPEND, &key, &chunk).unwrap()
+    });
     tx.commit().unwrap();
     Box::new(Lmdb(env, db))
 }
@@ -112,12 +131,19 @@ fn lmdb(dir: &Path, grid: &Grid) -> Box<dyn Store> {
 impl Store for Lmdb {
     fn read(&self, cells: &[Pos]) -> u64 {
         let tx = self.0.read_txn().unwrap();
-        cells.iter().copied().map(locate).map(|(key, place)| u64::from(self.1.get(&tx, &key).unwrap().unwrap()[place])).sum()
+        cells
+            .iter()
+            .copied()
+            .map(locate)
+            .map(|(key, place)| u64::from(self.1.get(&tx, &key).unwrap().unwrap()[place]))
+            .sum()
     }
 
     fn commit(&mut self, cells: &[Pos]) {
         let mut tx = self.0.write_txn().unwrap();
-        for (key, chunk) in changed(cells, |key| self.1.get(&tx, &key).unwrap().unwrap().try_into().unwrap()) {
+        for (key, chunk) in
+            changed(cells, |key| self.1.get(&tx, &key).unwrap().unwrap().try_into().unwrap())
+        {
             self.1.put(&mut tx, &key, &chunk).unwrap();
         }
         tx.commit().unwrap();
@@ -139,7 +165,12 @@ fn redb(dir: &Path, grid: &Grid) -> Box<dyn Store> {
 impl Store for redb::Database {
     fn read(&self, cells: &[Pos]) -> u64 {
         let table = self.begin_read().unwrap().open_table(TABLE).unwrap();
-        cells.iter().copied().map(locate).map(|(key, place)| u64::from(table.get(key).unwrap().unwrap().value()[place])).sum()
+        cells
+            .iter()
+            .copied()
+            .map(locate)
+            .map(|(key, place)| u64::from(table.get(key).unwrap().unwrap().value()[place]))
+            .sum()
     }
 
     fn commit(&mut self, cells: &[Pos]) {
