@@ -25,10 +25,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut file = unsafe { GridFile::open(PATH)? };
     let mut tx = file.begin()?;
     tx.set_border(Rect::new((28, 9), (4, 2)), true)?;
-    tx.set_wall((31, 9), Side::Up, false)?;
+    tx.set_wall((29, 9), Side::Up, false)?;
     tx.fill(Rect::new((25, 3), (2, 2)), Terrain::Lava)?;
     for (id, corner, shape) in
-        [(1, (19, 2), Shape::T), (2, (8, 9), Shape::S), (6, (20, 8), Shape::O)]
+        [(1, (13, 4), Shape::T), (2, (8, 9), Shape::S), (6, (20, 8), Shape::O)]
     {
         tx.place_block(corner, id.try_into()?, &shape)?;
     }
@@ -39,10 +39,12 @@ fn main() -> Result<(), Box<dyn Error>> {
     let island = unsafe { MappedGrid::open(PATH)? };
     island.verify()?;
     let route = Searcher::new(Movement::new().diagonal(true))
-        .route(&island, (3, 6), (28, 10), Scope::ALL)?
+        .route(&island, (3, 6), (31, 10), Scope::ALL)?
         .ok_or("no route")?;
     let drawing = Drawing::new(&island).route(&route.cells);
-    print!("{}", drawing.colour(std::io::stdout().is_terminal()).to_text()?);
+    // The eastern half fits in 80 columns.
+    let east = drawing.region(Rect::new((17, 2), (19, 10)));
+    print!("{}", east.colour(std::io::stdout().is_terminal()).to_text()?);
     #[cfg(feature = "png")]
     drawing.write_png(std::fs::File::create("tour.png")?)?;
 
