@@ -46,7 +46,7 @@ fn full(path: &Path, bricks: bool) -> Result<()> {
 }
 
 fn huge(path: &Path) -> Result<()> {
-    FileOptions::new().bricks(true).create(path, HUGE)?;
+    FileOptions::new().bricks(true).create_empty(path, HUGE)?;
     // SAFETY: nothing else knows of the file.
     let grid = unsafe { MappedGrid::open(path) }?;
     assert_eq!(

@@ -39,7 +39,7 @@ fn measure<T>(
 
 fn text(format: Format, grid: &Grid) -> bytegrid::Result<Vec<u8>> {
     let mut text = Vec::new();
-    format.write(grid, grid.bounds(), Loss::Allow, &mut text).map(|()| text)
+    format.write(&mut text, grid, grid.bounds(), Loss::Allow).map(|()| text)
 }
 
 fn measure_all(size: Size) -> Vec<Row> {
@@ -98,7 +98,7 @@ fn measure_all(size: Size) -> Vec<Row> {
     ] {
         let text = text(format, grid).unwrap();
         measure(rows, import, || Format::detect(&text)?.read(&text));
-        measure(rows, export, || format.write(grid, all, Loss::Allow, std::io::sink()));
+        measure(rows, export, || format.write(std::io::sink(), grid, all, Loss::Allow));
     }
     let line = |pos: bytegrid::Pos| {
         let [north, east, south, west] =

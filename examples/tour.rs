@@ -43,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .ok_or("no route")?;
     let drawing = Drawing::new(&island).route(&route.cells);
     // The eastern half fits in 80 columns.
-    let east = drawing.region(Rect::new((17, 2), (19, 10)));
+    let east = drawing.within(Rect::new((17, 2), (19, 10)));
     print!("{}", east.colour(std::io::stdout().is_terminal()).to_text()?);
     #[cfg(feature = "png")]
     drawing.write_png(std::fs::File::create("tour.png")?)?;

@@ -12,7 +12,8 @@ pub type Result<T, E = Error> = core::result::Result<T, E>;
 /// Why an operation was refused. Unless a variant says otherwise, nothing was changed.
 ///
 /// A message names the place, the cause and any remedy, and holds no control characters from a
-/// file, so it is safe to print.
+/// file, so it is safe to print. An underlying error is part of the message, and so is in the
+/// variant's `cause` field, not its `source`.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text and message explain its fields")]
@@ -23,9 +24,9 @@ pub enum Error {
     OutOfBounds { pos: Pos, bounds: Rect },
 
     /// A rectangle is not wholly inside the grid.
-    #[error("the rectangle {rect} leaves the {size} grid")]
+    #[error("the rectangle {rect} leaves the {} grid", bounds.size())]
     #[non_exhaustive]
-    RectOutOfBounds { rect: Rect, size: Size },
+    RectOutOfBounds { rect: Rect, bounds: Rect },
 
     /// A size is past [`Size::MAX_SIDE`] or [`Size::MAX_AREA`].
     #[error(
@@ -69,7 +70,9 @@ pub enum Error {
     BrokenBlock { pos: Pos, cause: &'static str },
 
     /// The edge of a copy, paste or resize runs through a block.
-    #[error("the edge cuts the block at {origin}: move the edge, or leave cut blocks out")]
+    #[error(
+        "the edge cuts the block at {origin}: move the edge, or pass `Cut::LeaveOut` to drop the whole block"
+    )]
     #[non_exhaustive]
     CutBlock { origin: Pos },
 
@@ -229,6 +232,7 @@ pub(crate) fn check_pos(pos: Pos, bounds: Rect) -> Result<()> {
 pub enum Damage {
     /// Cells that fail their checksum.
     #[error("cells {first} to {last} fail their checksum")]
+    #[non_exhaustive]
     Cells {
         /// The first of them in reading order.
         first: Pos,
@@ -237,6 +241,7 @@ pub enum Damage {
     },
     /// Cells whose bytes in the brick layer fail their checksum.
     #[error("the bricks of cells {first} to {last} fail their checksum")]
+    #[non_exhaustive]
     Bricks {
         /// The first of them in reading order.
         first: Pos,

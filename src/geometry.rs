@@ -35,6 +35,12 @@ impl Pos {
         Some(Self::new(self.x.checked_add_signed(dx)?, self.y.checked_add_signed(dy)?))
     }
 
+    /// The side of this cell that `neighbour` is across, if they share one.
+    pub fn side_towards(self, neighbour: impl Into<Self>) -> Option<Side> {
+        let neighbour = Some(neighbour.into());
+        Side::ALL.into_iter().find(|&side| self.step(side) == neighbour)
+    }
+
     /// Like `offset`, for callers that test the result against a rectangle anyway: a step off
     /// the top or left wraps to a coordinate that no grid has.
     #[inline]
@@ -47,6 +53,13 @@ impl From<(u32, u32)> for Pos {
     #[inline]
     fn from((x, y): (u32, u32)) -> Self {
         Self { x, y }
+    }
+}
+
+impl From<&Pos> for Pos {
+    #[inline]
+    fn from(pos: &Pos) -> Self {
+        *pos
     }
 }
 
@@ -79,8 +92,8 @@ pub struct Size {
 }
 
 impl Size {
-    /// The longest side that a grid may have: 2^29 - 1, the most bits that `bitvec` can address
-    /// on a 32-bit target.
+    /// The longest side that a grid may have: 2^29 - 1.
+    // That is the most bits that `bitvec` can address on a 32-bit target.
     pub const MAX_SIDE: u32 = (1 << 29) - 1;
     /// The most cells that a grid may have: 2^40.
     pub const MAX_AREA: u64 = 1 << 40;

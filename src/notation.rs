@@ -1,11 +1,12 @@
-//! How positions, sizes and rectangles are typed: `3,4`, `64x48` and `3,4,8x8`.
+//! How values are typed: `3,4`, `64x48`, `3,4,8x8`, `lava` and `left`. What they display as reads too.
 
 use alloc::format;
 use alloc::string::String;
 use core::str::FromStr;
 
+use crate::encoding::cell::Terrain;
 use crate::error::{Error, Result};
-use crate::geometry::{Pos, Rect, Size};
+use crate::geometry::{Pos, Rect, Side, Size};
 
 fn pair(text: &str, separators: &[char]) -> Option<(u32, u32)> {
     let (first, second) = text.split_once(separators)?;
@@ -27,12 +28,48 @@ pub(crate) fn quoted(text: &str) -> String {
     }
 }
 
+/// The choice with this name, in any letter case.
+pub(crate) fn named<T: Copy, const N: usize>(
+    what: &'static str,
+    word: &str,
+    choices: [(&str, T); N],
+) -> Result<T> {
+    let found = choices
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(word.trim()))
+        .map(|&(_, choice)| choice);
+    found.ok_or_else(|| {
+        Error::invalid(
+            what,
+            format!("{} is not one of {}", quoted(word), choices.map(|(name, _)| name).join(", ")),
+        )
+    })
+}
+
+impl FromStr for Terrain {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        named("terrain", text, Self::ALL.map(|terrain| (terrain.name(), terrain)))
+    }
+}
+
+impl FromStr for Side {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        named("side", text, Self::ALL.map(|side| (side.name(), side)))
+    }
+}
+
 /// Reads `X,Y`.
 impl FromStr for Pos {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        pair(text, &[',']).map(Self::from).ok_or_else(|| expected("position", text, "X,Y"))
+        let bare =
+            text.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(text);
+        pair(bare, &[',']).map(Self::from).ok_or_else(|| expected("position", text, "X,Y"))
     }
 }
 
@@ -51,10 +88,32 @@ impl FromStr for Rect {
 
     fn from_str(text: &str) -> Result<Self> {
         let parts = text
-            .rsplit_once(',')
+            .split_once(" at ")
+            .map(|(size, pos)| (pos, size))
+            .or(text.rsplit_once(','))
             .and_then(|(pos, size)| pos.parse::<Pos>().ok().zip(size.parse::<Size>().ok()));
         parts
             .map(|(pos, size)| Self::new(pos, size))
             .ok_or_else(|| expected("rectangle", text, "X,Y,WxH"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::string::ToString;
+
+    use super::*;
+
+    #[test]
+    fn typed_and_displayed_forms_both_read() {
+        let rect = Rect::new((3, 4), (8, 9));
+        for text in ["3,4,8x9", " 3, 4, 8X9", &rect.to_string()] {
+            assert_eq!(text.parse::<Rect>().unwrap(), rect);
+        }
+        assert_eq!(
+            Pos::new(3, 4).side_towards("(2, 4)".parse::<Pos>().unwrap()),
+            "Left".parse().ok()
+        );
+        assert!(["3", "3,4,5", "-1,0", "(3,4"].iter().all(|text| text.parse::<Pos>().is_err()));
     }
 }

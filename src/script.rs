@@ -19,7 +19,7 @@ use crate::encoding::link::BlockId;
 use crate::encoding::shape::Shape;
 use crate::error::{Error, Result, check_len};
 use crate::geometry::{Pos, Rect, Side, Size};
-use crate::notation::quoted;
+use crate::notation::{named, quoted};
 use crate::store::file::GridFile;
 use crate::store::transaction::Transaction;
 
@@ -66,15 +66,14 @@ fn edit(tx: &mut Transaction<'_>, line: &str) -> Result<()> {
     let words: Vec<_> = line.split_whitespace().collect();
     match words[..] {
         ["terrain", place, name] => {
-            let terrain =
-                named("terrain", name, Terrain::ALL.map(|terrain| (terrain.name(), terrain)))?;
+            let terrain: Terrain = name.parse()?;
             match place.matches(',').count() {
                 0 | 1 => tx.set_terrain(place.parse::<Pos>()?, terrain),
                 _ => tx.fill(place.parse::<Rect>()?, terrain),
             }
         }
         ["wall", pos, side, state] => {
-            let side = named("side", side, Side::ALL.map(|side| (side.name(), side)))?;
+            let side: Side = side.parse()?;
             tx.set_wall(
                 pos.parse::<Pos>()?,
                 side,
@@ -114,20 +113,6 @@ fn edit(tx: &mut Transaction<'_>, line: &str) -> Result<()> {
             Err(Error::invalid("command", format!("expected `{form}`, not {}", quoted(line))))
         }
     }
-}
-
-fn named<T: Copy, const N: usize>(
-    what: &'static str,
-    word: &str,
-    choices: [(&str, T); N],
-) -> Result<T> {
-    let found = choices.iter().find(|(name, _)| *name == word).map(|&(_, choice)| choice);
-    found.ok_or_else(|| {
-        Error::invalid(
-            what,
-            format!("{} is not one of {}", quoted(word), choices.map(|(name, _)| name).join(", ")),
-        )
-    })
 }
 
 fn number(what: &'static str, word: &str, range: &str) -> Result<u8> {

@@ -35,7 +35,7 @@ fn import(bytes: &[u8], format: Format) -> Grid {
 
 fn export(grid: &Grid, format: Format) -> String {
     let mut text = Vec::new();
-    format.write(grid, grid.bounds(), Loss::Refuse, &mut text).unwrap();
+    format.write(&mut text, grid, grid.bounds(), Loss::Refuse).unwrap();
     String::from_utf8(text).unwrap()
 }
 

@@ -1,7 +1,7 @@
 //! World coordinates.
 
 use alloc::format;
-use core::ops::{Add, Mul, Neg, Sub};
+use core::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect};
@@ -76,12 +76,26 @@ impl From<Vec2> for [f64; 2] {
     }
 }
 
+impl From<Vec2> for (f64, f64) {
+    #[inline]
+    fn from(Vec2 { x, y }: Vec2) -> Self {
+        (x, y)
+    }
+}
+
 impl Add for Vec2 {
     type Output = Self;
 
     #[inline]
     fn add(self, other: Self) -> Self {
         Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl AddAssign for Vec2 {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
     }
 }
 
@@ -149,6 +163,11 @@ impl Space {
             return Err(Error::invalid("space", cause));
         }
         Ok(Self { origin, cell, density: Vec2::new(1.0 / cell.x, 1.0 / cell.y) })
+    }
+
+    /// The width and height of a cell.
+    pub const fn cell_size(&self) -> Vec2 {
+        self.cell
     }
 
     /// The cell that holds `point`, which a grid may be too small to have. A cell holds its top and

@@ -173,7 +173,7 @@ impl<'a> Surface<'a> {
         }
         self.distance = self.distance.min(distance);
         if !self.normals.iter().any(|known| known.dot(normal) > 1.0 - 1e-9) {
-            self.normal_sum = self.normal_sum + normal;
+            self.normal_sum += normal;
             if self.normals.len() < NORMALS {
                 self.normals.push(normal);
             }

@@ -111,7 +111,7 @@ pub(crate) fn encode(id: BlockId, shape: &Shape, mut emit: impl FnMut(Pos, u8)) 
     let origin = shape.origin();
     emit(origin, id.get());
     if shape.size().width <= 8 && shape.size().height <= 8 {
-        for cell in shape.cells().skip(1) {
+        for cell in shape.positions().skip(1) {
             emit(cell, LINK + (16 * cell.y + cell.x - origin.x) as u8);
         }
     } else {

@@ -174,7 +174,7 @@ impl Shape {
     }
 
     /// The cells in reading order, counted from the bounding box's top-left corner.
-    pub fn cells(&self) -> impl Iterator<Item = Pos> + Clone {
+    pub fn positions(&self) -> impl Iterator<Item = Pos> + Clone {
         (0..).zip(self.rows()).flat_map(|(y, &row)| ones(row).map(move |x| Pos::new(x, y)))
     }
 
@@ -182,7 +182,7 @@ impl Shape {
     #[must_use]
     pub fn transformed(&self, transform: Transform) -> Self {
         let mut rows = [0; SIDE];
-        for pos in self.cells().map(|pos| transform.moved(pos, self.size)) {
+        for pos in self.positions().map(|pos| transform.moved(pos, self.size)) {
             rows[pos.y as usize] |= 1 << pos.x;
         }
         Self { size: transform.resized(self.size), rows }

@@ -13,12 +13,12 @@ use crate::geometry::Rect;
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
 use crate::grid::storage::Storage;
-use crate::notation::quoted;
+use crate::notation::named;
 
 /// The most cells that are written as text.
 const MAX_CELLS: u64 = 1 << 32;
 
-/// A format that grids can be read from. `docs/command-line.md` describes each.
+/// A format that grids can be read from. The manual's page on the command line describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
@@ -82,10 +82,10 @@ impl Format {
     /// Writes `rect` of a grid, of up to 2^32 cells. Writes are buffered.
     pub fn write(
         self,
+        mut out: impl Write,
         grid: &Grid<impl Storage>,
         rect: Rect,
         loss: Loss,
-        mut out: impl Write,
     ) -> Result<()> {
         self.write_view(grid.view(), rect, loss, &mut out)
     }
@@ -137,12 +137,6 @@ impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let found = Self::ALL.into_iter().find(|format| format.name().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| {
-            Error::invalid(
-                "format",
-                format!("{} is not movingai, maze, mines or lbreakout", quoted(name)),
-            )
-        })
+        named("format", name, Self::ALL.map(|format| (format.name(), format)))
     }
 }

@@ -9,6 +9,7 @@ use crate::notation::quoted;
 
 /// What to do when a format cannot hold all of a grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Loss {
     /// Write nothing, and fail with an [error](crate::Error::Lossy) that names what would be dropped.
     Refuse,

@@ -43,7 +43,7 @@ pub(super) fn read(text: &str) -> Result<Grid> {
     for (line, row) in lines.zip(grid.raw(Region::Cells).chunks_mut(width)) {
         line.read_row(row, "`*`, `.`, a space or a digit", cell_of)?;
     }
-    FLAG_NAMES.into_iter().try_for_each(|(flag, name)| grid.set_flag_name(flag, name))?;
+    FLAG_NAMES.iter().copied().try_for_each(|(flag, name)| grid.set_flag_name(flag, name))?;
     Ok(grid)
 }
 

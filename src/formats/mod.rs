@@ -13,7 +13,7 @@
 //! assert_eq!(grid[(2, 0)].terrain(), Terrain::Water);
 //!
 //! let mut out = Vec::new();
-//! format.write(&grid, grid.bounds(), Loss::Refuse, &mut out)?;
+//! format.write(&mut out, &grid, grid.bounds(), Loss::Refuse)?;
 //! assert_eq!(out, text.as_bytes());
 //! # Ok::<(), bytegrid::Error>(())
 //! ```

@@ -49,7 +49,7 @@ impl<S: Storage> Grid<S> {
     /// let footprint = grid.footprint((150, 3))?.unwrap();
     /// assert_eq!(footprint.block.origin, (151, 2).into());
     /// assert_eq!(footprint.bounds, Rect::new((150, 2), (3, 2)));
-    /// assert_eq!(footprint.cells().count(), 4);
+    /// assert_eq!(footprint.positions().count(), 4);
     /// # Ok::<(), bytegrid::Error>(())
     /// ```
     pub fn footprint(&self, pos: impl Into<Pos>) -> Result<Option<Footprint>> {
@@ -80,13 +80,13 @@ impl<S: Storage> Grid<S> {
     }
 
     /// Whether `shape`, with its bounding box's top-left corner at `top_left`, would be inside the
-    /// grid and clear of other blocks.
+    /// grid and clear of other blocks. To take it, a file also needs a [brick layer](Self::has_bricks).
     pub fn fits(&self, top_left: impl Into<Pos>, shape: &Shape) -> bool {
         self.check_fit(top_left.into(), shape).is_ok()
     }
 
     fn check_fit(&self, top_left: Pos, shape: &Shape) -> Result<()> {
-        shape.cells().try_for_each(|cell| {
+        shape.positions().try_for_each(|cell| {
             let pos =
                 Pos::new(top_left.x.saturating_add(cell.x), top_left.y.saturating_add(cell.y));
             if self.brick(self.index_of(pos)?) == 0 { Ok(()) } else { Err(Error::Occupied { pos }) }
@@ -152,6 +152,7 @@ impl<S: StorageMut> Grid<S> {
     /// Places a block, with the top-left corner of its shape's bounding box at `top_left`.
     ///
     /// If it would overlap another block or leave the grid, the error names the cell in the way.
+    /// Blocks are stored in the [brick layer](Self::has_bricks), which a file must have been given.
     pub fn place_block(
         &mut self,
         top_left: impl Into<Pos>,
@@ -187,6 +188,6 @@ impl<S: StorageMut> Edit<'_, S> {
 
     pub(crate) fn erase_block(&mut self, footprint: &Footprint) {
         let (size, bricks) = (self.size(), self.bytes(Region::Bricks));
-        footprint.cells().for_each(|pos| bricks[size.index(pos)] = 0);
+        footprint.positions().for_each(|pos| bricks[size.index(pos)] = 0);
     }
 }

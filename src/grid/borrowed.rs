@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::Grid;
 use super::claim::Claim;
-use super::storage::{Read, Storage, StorageMut, Write};
+use super::storage::{Sealed, SealedMut, Storage, StorageMut};
 use super::tracker::Tracker;
 use crate::catalog::Catalog;
 use crate::encoding::region::Region;
@@ -49,13 +49,13 @@ pub struct Borrowed<'a> {
     size: Size,
     cells: &'a [u8],
     bricks: &'a [u8],
-    inner: &'a dyn Read,
+    inner: &'a dyn Sealed,
 }
 
 /// The storage of a [`GridMut`].
 pub struct BorrowedMut<'a> {
     size: Size,
-    inner: &'a mut dyn Write,
+    inner: &'a mut dyn SealedMut,
 }
 
 impl<S: Storage> Grid<S> {
@@ -75,7 +75,7 @@ impl<S: StorageMut> Grid<S> {
     }
 }
 
-/// The methods of `Read` that a wrapper passes straight on.
+/// The methods of `Sealed` that a wrapper passes straight on.
 macro_rules! forward_reads {
     ($($field:ident).+) => {
         fn has_bricks(&self) -> bool {
@@ -105,7 +105,7 @@ pub(crate) use forward_reads;
 
 impl Storage for Borrowed<'_> {}
 
-impl Read for Borrowed<'_> {
+impl Sealed for Borrowed<'_> {
     #[inline]
     fn size(&self) -> Size {
         self.size
@@ -131,7 +131,7 @@ impl Storage for BorrowedMut<'_> {}
 
 impl StorageMut for BorrowedMut<'_> {}
 
-impl Read for BorrowedMut<'_> {
+impl Sealed for BorrowedMut<'_> {
     #[inline]
     fn size(&self) -> Size {
         self.size
@@ -149,7 +149,7 @@ impl Read for BorrowedMut<'_> {
     forward_reads!(inner);
 }
 
-impl Write for BorrowedMut<'_> {
+impl SealedMut for BorrowedMut<'_> {
     fn admit(&mut self, claims: &[Claim]) -> Result<()> {
         self.inner.admit(claims)
     }

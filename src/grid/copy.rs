@@ -65,7 +65,9 @@ impl<S: Storage> Grid<S> {
                 }
             }
         }
-        for pos in cut_blocks.iter().flat_map(Footprint::cells).filter(|&pos| rect.contains(pos)) {
+        for pos in
+            cut_blocks.iter().flat_map(Footprint::positions).filter(|&pos| rect.contains(pos))
+        {
             copy.raw(Region::Bricks)[size.index(moved(pos))] = 0;
         }
         self.unowned_walls(rect)

@@ -12,6 +12,7 @@ use crate::geometry::Pos;
 
 /// What became of a block that was hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum HitOutcome {
     /// It is as it was.
     Unharmed,
@@ -44,7 +45,7 @@ impl Hit {
 
     /// The cells that the hit emptied: all the block's if it broke, and otherwise none.
     pub fn freed(&self) -> impl Iterator<Item = Pos> + Clone {
-        self.footprint.cells().filter(|_| self.outcome == HitOutcome::Broken)
+        self.footprint.positions().filter(|_| self.outcome == HitOutcome::Broken)
     }
 }
 

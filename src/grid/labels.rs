@@ -21,6 +21,7 @@ impl<S: Storage> Grid<S> {
     }
 
     /// The labels region, less its unused room.
+    #[cfg(feature = "std")]
     pub(crate) fn label_bytes(&self) -> &[u8] {
         &self.bytes(Region::Labels)[..METADATA + self.metadata().len()]
     }

@@ -34,7 +34,7 @@ impl Mask {
     }
 
     /// The number of cells that match.
-    pub fn count(&self) -> u64 {
+    pub fn cell_count(&self) -> u64 {
         self.words.iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
@@ -49,7 +49,7 @@ impl Mask {
     }
 
     /// The cells that match, in reading order.
-    pub fn iter(&self) -> impl Iterator<Item = Pos> + Clone {
+    pub fn positions(&self) -> impl Iterator<Item = Pos> + Clone {
         self.rect.rows().zip(self.words.chunks(self.words_per_row().max(1))).flat_map(|(y, row)| {
             let starts = self.rect.columns().step_by(LANES);
             starts
@@ -65,7 +65,10 @@ impl Mask {
 
 impl fmt::Debug for Mask {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mask").field("bounds", &self.rect).field("count", &self.count()).finish()
+        f.debug_struct("Mask")
+            .field("bounds", &self.rect)
+            .field("count", &self.cell_count())
+            .finish()
     }
 }
 

@@ -104,7 +104,7 @@ impl<S: Storage> Grid<S> {
         if self.bounds().covers(rect) {
             Ok(())
         } else {
-            Err(Error::RectOutOfBounds { rect, size: self.size() })
+            Err(Error::RectOutOfBounds { rect, bounds: self.bounds() })
         }
     }
 }

@@ -5,7 +5,7 @@ use alloc::{format, vec};
 
 use super::Grid;
 use super::claim::Claim;
-use super::storage::{Read, Storage, StorageMut, Write};
+use super::storage::{Sealed, SealedMut, Storage, StorageMut};
 use super::tracker::Tracker;
 use crate::catalog::Catalog;
 use crate::encoding::cell::Cell;
@@ -198,7 +198,7 @@ impl Storage for Owned {}
 
 impl StorageMut for Owned {}
 
-impl Read for Owned {
+impl Sealed for Owned {
     #[inline]
     fn size(&self) -> Size {
         self.size
@@ -228,7 +228,7 @@ impl Read for Owned {
     }
 }
 
-impl Write for Owned {
+impl SealedMut for Owned {
     #[inline]
     fn admit(&mut self, claims: &[Claim]) -> Result<()> {
         for claim in claims {

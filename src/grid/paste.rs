@@ -30,7 +30,8 @@ impl PasteOptions {
         Self::default()
     }
 
-    /// What to do with a block of the target that the paste would cover in part.
+    /// What to do with a block of the target that the paste would cover in part. Leaving it out
+    /// removes all of it, even its cells outside the paste.
     pub fn cut(self, cut: Cut) -> Self {
         Self { cut, ..self }
     }

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::Grid;
-use super::storage::{Read, Storage};
+use super::storage::{Sealed, Storage};
 use crate::encoding::region::Region;
 use crate::geometry::Rect;
 use crate::kernel::LANES;
@@ -17,7 +17,7 @@ const SMALL: (usize, usize) = (64, 16 << 10);
 /// The stretches of a rectangle that storage cannot vouch are zero, as ranges of a region.
 #[derive(Clone)]
 pub(crate) struct Runs<'a> {
-    storage: &'a dyn Read,
+    storage: &'a dyn Sealed,
     region: Region,
     /// The row in hand, or all the rows if they are contiguous, less what has been given out.
     row: Range<usize>,

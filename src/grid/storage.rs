@@ -10,13 +10,13 @@ use crate::error::Result;
 use crate::geometry::Size;
 
 /// Somewhere that a [`Grid`](crate::Grid) can be read from. This trait is sealed.
-pub trait Storage: Read {}
+pub trait Storage: Sealed {}
 
 /// Somewhere that a [`Grid`](crate::Grid) can be edited. This trait is sealed.
-pub trait StorageMut: Storage + Write {}
+pub trait StorageMut: Storage + SealedMut {}
 
 /// The private half of [`Storage`].
-pub trait Read: Send + Sync {
+pub trait Sealed: Send + Sync {
     fn size(&self) -> Size;
 
     /// `Region::Bricks` is empty if there is no brick layer.
@@ -44,7 +44,7 @@ pub trait Read: Send + Sync {
 }
 
 /// The private half of [`StorageMut`]. Only the gate calls it.
-pub trait Write: Read {
+pub trait SealedMut: Sealed {
     /// Makes all the claimed bytes writable, or refuses and changes nothing.
     fn admit(&mut self, claims: &[Claim]) -> Result<()>;
 

@@ -10,7 +10,8 @@ use crate::kernel::bits::ones;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct Block {
-    /// Its first cell in reading order. No other block has the same.
+    /// Its first cell in reading order. No other block has the same. A block is not placed by
+    /// this, but by the top-left corner of its [bounds](Footprint::bounds).
     pub origin: Pos,
     /// Its id.
     pub id: BlockId,
@@ -35,8 +36,8 @@ impl Footprint {
     }
 
     /// Its cells on the grid, in reading order.
-    pub fn cells(&self) -> impl Iterator<Item = Pos> + Clone {
-        self.shape.cells().map(|cell| self.on_grid(cell))
+    pub fn positions(&self) -> impl Iterator<Item = Pos> + Clone {
+        self.shape.positions().map(|cell| self.on_grid(cell))
     }
 
     /// Whether the grid's cell at `pos` is one of its own.

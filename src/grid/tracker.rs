@@ -48,11 +48,11 @@ impl Tracker {
         self.revision.edits += 1;
     }
 
-    pub(crate) fn track_changes(&mut self, on: bool) {
-        self.changed = on.then(|| self.take_changes());
+    pub(crate) fn track_redraws(&mut self, on: bool) {
+        self.changed = on.then(|| self.take_redraws());
     }
 
-    pub(crate) fn take_changes(&mut self) -> Vec<Rect> {
+    pub(crate) fn take_redraws(&mut self) -> Vec<Rect> {
         self.changed.as_mut().map(core::mem::take).unwrap_or_default()
     }
 

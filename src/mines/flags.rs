@@ -12,8 +12,8 @@ pub const REVEALED: Flag = Flag::F1;
 pub const MARKED: Flag = Flag::F2;
 
 /// The names that a minefield gives its flags.
-pub const FLAG_NAMES: [(Flag, &str); 3] =
-    [(MINE, "mine"), (REVEALED, "revealed"), (MARKED, "marked")];
+pub const FLAG_NAMES: &[(Flag, &str)] =
+    &[(MINE, "mine"), (REVEALED, "revealed"), (MARKED, "marked")];
 
 /// Whether [`MINE`] is named `mine`, so that the grid is drawn and exported as a minefield.
 pub fn is_minefield(grid: &Grid<impl Storage>) -> bool {

@@ -79,7 +79,8 @@ pub fn place(grid: &mut Grid<impl StorageMut>, rect: Rect, placement: Placement)
         })?;
     }
     let mut names = Vec::new();
-    for (flag, name) in FLAG_NAMES.into_iter().filter(|&(flag, _)| grid.flag_name(flag).is_empty())
+    for (flag, name) in
+        FLAG_NAMES.iter().copied().filter(|&(flag, _)| grid.flag_name(flag).is_empty())
     {
         claims.push(Claim::range(Region::Labels, labels::name_range(flag)));
         names.push((labels::name_range(flag).start, labels::encode_name(name)?));

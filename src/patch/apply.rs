@@ -134,7 +134,7 @@ impl Patch {
             if !old_seen.contains(pos)
                 && let Some(old) = grid.footprint(pos)?
             {
-                old.cells().try_for_each(&mut check)?;
+                old.positions().try_for_each(&mut check)?;
                 old_seen.insert(&old)?;
             }
         }
@@ -161,7 +161,7 @@ impl Seen {
             .try_reserve(81)
             .map_err(|_| memory::out_of_memory::<[u64; 2]>(self.0.len() as u64))?;
         block
-            .cells()
+            .positions()
             .map(Self::place)
             .for_each(|(square, bit)| *self.0.entry(square).or_default() |= bit);
         Ok(())

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
 use crate::grid::claim::LINE;
-use crate::grid::storage::{Read, Storage, StorageMut};
+use crate::grid::storage::{Sealed, Storage, StorageMut};
 use crate::grid::tracker::padded_line;
 use crate::memory;
 
@@ -93,12 +93,15 @@ impl<S: StorageMut> Grid<S> {
     /// Starts or stops recording edits, for [`take_patch`](Self::take_patch). Recording keeps 64 old
     /// bytes around each change, outside any transaction's budget.
     ///
-    /// On a file, it carries on from one transaction to the next, and a rollback is an edit too.
+    /// On a file, it carries on from one transaction to the next, and a rollback is an edit too. A
+    /// grid that is made from this one, by `clone` or `resized` for example, is not being recorded.
     pub fn record_edits(&mut self, on: bool) {
         self.storage.tracker_mut().record_edits(on);
     }
 
     /// The net effect of all edits since recording began or this was last called. Recording goes on.
+    ///
+    /// It is an error if there is no recording, since an empty patch would lose the edits silently.
     pub fn take_patch(&mut self) -> Result<Patch> {
         let patch = Patch::recorded(self.view())?;
         self.storage.tracker_mut().restart_recording();

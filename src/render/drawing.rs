@@ -45,14 +45,14 @@ impl<'a> Drawing<'a> {
             colour: false,
             #[cfg(feature = "png")]
             scale: None,
-            mine_flags: if mines::is_minefield(grid) { named(&mines::FLAG_NAMES) } else { 0 },
+            mine_flags: if mines::is_minefield(grid) { named(mines::FLAG_NAMES) } else { 0 },
             maze_flags: named(&maze::flags::NAMES),
             map_flags: named(&[movingai::SWAMP, movingai::TREE]),
         }
     }
 
     /// Only this rectangle.
-    pub fn region(self, rect: Rect) -> Self {
+    pub fn within(self, rect: Rect) -> Self {
         Self { rect, ..self }
     }
 

@@ -35,7 +35,7 @@ impl Drawing<'_> {
     /// Narrows the region to the top-left part whose text fits in a terminal of this size.
     pub fn fit(self, columns: u32, lines: u32) -> Self {
         let within = |width: u32, height: u32| {
-            self.region(Rect {
+            self.within(Rect {
                 width: self.rect.width.min(width.max(1)),
                 height: self.rect.height.min(height.max(1)),
                 ..self.rect

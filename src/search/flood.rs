@@ -28,14 +28,9 @@ pub struct Flood {
 }
 
 impl Flood {
-    /// The number of cells.
-    pub fn len(&self) -> u64 {
+    /// The number of cells, which is 0 if the start could not be entered.
+    pub fn cell_count(&self) -> u64 {
         self.len
-    }
-
-    /// Whether there are none, because the start could not be entered.
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
     }
 
     /// Whether `pos` was reached.
@@ -48,7 +43,7 @@ impl Flood {
     }
 
     /// The cells, in no set order.
-    pub fn iter(&self) -> impl Iterator<Item = Pos> + Clone {
+    pub fn positions(&self) -> impl Iterator<Item = Pos> + Clone {
         self.tiles.corners.iter().zip(&self.tiles.items).flat_map(|(corner, rows)| {
             let left = self.area.x + corner.x;
             (self.area.y + corner.y..)

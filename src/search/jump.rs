@@ -18,7 +18,7 @@ use super::meter::Meter;
 use super::movement::{DIAGONAL, Movement, STEPS, STRAIGHT};
 use crate::error::Result;
 use crate::geometry::{Pos, Rect};
-use crate::grid::storage::Read;
+use crate::grid::storage::Sealed;
 use crate::grid::tracker::Revision;
 use crate::memory;
 use crate::tiles::Tiles;
@@ -26,7 +26,7 @@ use crate::tiles::Tiles;
 /// A jump or walk stops for a node after about as many cells as the route spans, within these
 /// bounds. Otherwise it would cross all of a huge, empty grid.
 const MIN_REACH: u32 = 8;
-const MAX_REACH: u32 = 512;
+const MAX_REACH: u32 = 128;
 
 #[derive(Clone, Copy, Debug)]
 struct Node {

@@ -14,7 +14,7 @@
 //! let mut searcher = Searcher::new(Movement::new());
 //! let route = searcher.route(&grid, (0, 0), (2, 0), Scope::ALL)?.expect("there is a way round");
 //! assert_eq!(route.cost, 4.0);
-//! assert_eq!(searcher.flood(&grid, (0, 0), Scope::ALL)?.len(), 6);
+//! assert_eq!(searcher.flood(&grid, (0, 0), Scope::ALL)?.cell_count(), 6);
 //! # Ok::<(), bytegrid::Error>(())
 //! ```
 

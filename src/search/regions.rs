@@ -45,7 +45,7 @@ impl Word {
 
 impl Regions {
     /// The number of regions.
-    pub fn count(&self) -> u32 {
+    pub fn region_count(&self) -> u32 {
         self.count
     }
 

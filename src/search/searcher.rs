@@ -105,7 +105,7 @@ impl Searcher {
     /// let mut grid = Grid::new((8, 8))?;
     /// grid.set_border(Rect::new((2, 2), (3, 3)), true)?;
     /// let regions = Searcher::new(Movement::new()).regions(&grid, Scope::ALL)?;
-    /// assert_eq!((regions.count(), regions.get((0, 0)), regions.get((3, 3))), (2, Some(1), Some(2)));
+    /// assert_eq!((regions.region_count(), regions.get((0, 0)), regions.get((3, 3))), (2, Some(1), Some(2)));
     /// # Ok::<(), bytegrid::Error>(())
     /// ```
     pub fn regions(&mut self, grid: &Grid<impl Storage>, scope: Scope) -> Result<Regions> {

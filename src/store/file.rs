@@ -201,14 +201,14 @@ impl GridFile {
         self.writer_mut().grid.set_access(access);
     }
 
-    /// As [`Grid::track_changes`](crate::Grid::track_changes), between transactions.
-    pub fn track_changes(&mut self, on: bool) {
-        self.writer_mut().grid.storage.tracker.track_changes(on);
+    /// As [`Grid::track_redraws`](crate::Grid::track_redraws), between transactions.
+    pub fn track_redraws(&mut self, on: bool) {
+        self.writer_mut().grid.storage.tracker.track_redraws(on);
     }
 
-    /// As [`Grid::take_changes`](crate::Grid::take_changes), between transactions.
-    pub fn take_changes(&mut self) -> Vec<Rect> {
-        self.writer_mut().grid.storage.tracker.take_changes()
+    /// As [`Grid::take_redraws`](crate::Grid::take_redraws), between transactions.
+    pub fn take_redraws(&mut self) -> Vec<Rect> {
+        self.writer_mut().grid.storage.tracker.take_redraws()
     }
 
     /// As [`Grid::record_edits`](crate::Grid::record_edits), between transactions.

@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::geometry::Size;
 use crate::grid::Grid;
 use crate::grid::claim::LINE;
-use crate::grid::storage::{Read, Storage};
+use crate::grid::storage::{Sealed, Storage};
 use crate::grid::tracker::Tracker;
 use crate::kernel::bits::ones;
 use crate::layer::Layer;
@@ -219,7 +219,7 @@ impl Image {
 
 impl Storage for Image {}
 
-impl Read for Image {
+impl Sealed for Image {
     #[inline]
     fn size(&self) -> Size {
         self.layout.size

@@ -25,7 +25,7 @@ use crate::grid::Grid;
 ///
 /// # let dir = tempfile::tempdir()?;
 /// # let path = dir.path().join("world.bgrid");
-/// FileOptions::new().create(&path, (10_000, 10_000))?;
+/// FileOptions::new().create_empty(&path, (10_000, 10_000))?;
 /// // SAFETY: only bytegrid writes to this file while it is open.
 /// let grid = unsafe { MappedGrid::open(&path)? };
 /// assert_eq!(grid.count(grid.bounds(), Terrain::Grass)?, 100_000_000);

@@ -21,7 +21,7 @@ pub(crate) const DEFAULT_METADATA_CAPACITY: usize = 4096;
 ///
 /// # let dir = tempfile::tempdir()?;
 /// # let path = dir.path().join("level.bgrid");
-/// FileOptions::new().bricks(true).create(&path, (640, 480))?;
+/// FileOptions::new().bricks(true).create_empty(&path, (640, 480))?;
 /// assert!(Grid::load(&path)?.has_bricks());
 /// # Ok::<(), bytegrid::Error>(())
 /// ```
@@ -67,8 +67,8 @@ impl FileOptions {
         Self { existing: if replace { Existing::Replace } else { Existing::Refuse }, ..self }
     }
 
-    /// Makes an empty, sparse file.
-    pub fn create(&self, path: impl AsRef<Path>, size: impl Into<Size>) -> Result<()> {
+    /// Makes an empty, sparse file, and does not open it.
+    pub fn create_empty(&self, path: impl AsRef<Path>, size: impl Into<Size>) -> Result<()> {
         self.start(path.as_ref(), size.into())?.finish(0).map(drop)
     }
 

@@ -12,7 +12,7 @@ use crate::encoding::labels::METADATA;
 use crate::encoding::region::Region;
 use crate::error::{Error, Result, check_len};
 use crate::grid::claim::{Claim, LINE};
-use crate::grid::storage::Read;
+use crate::grid::storage::Sealed;
 use crate::kernel::bits::{low_bits, ones};
 use crate::memory;
 

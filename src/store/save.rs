@@ -12,7 +12,7 @@ use crate::encoding::region::Region;
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
-use crate::grid::storage::{Read, Storage};
+use crate::grid::storage::{Sealed, Storage};
 
 impl Grid {
     /// Reads a file into memory and checks all of it. This is the safe way in.
@@ -52,7 +52,7 @@ impl<S: Storage> Grid<S> {
 }
 
 impl FileOptions {
-    /// [`Grid::save`], with these options.
+    /// Like [`Grid::save`], but an existing file is replaced only if [`replace`](Self::replace) says so.
     pub fn save(&self, path: impl AsRef<Path>, grid: &Grid<impl Storage>) -> Result<()> {
         self.copy_of(path.as_ref(), grid.view())?.finish(0).map(drop)
     }

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Size;
 use crate::grid::Grid;
 use crate::grid::claim::Claim;
-use crate::grid::storage::{Read, Storage, StorageMut, Write};
+use crate::grid::storage::{Sealed, SealedMut, Storage, StorageMut};
 use crate::grid::tracker::Tracker;
 
 /// Edits to a [`GridFile`](crate::GridFile) that take effect together or not at all. It has every
@@ -59,7 +59,7 @@ impl Storage for InTransaction<'_> {}
 
 impl StorageMut for InTransaction<'_> {}
 
-impl Read for InTransaction<'_> {
+impl Sealed for InTransaction<'_> {
     #[inline]
     fn size(&self) -> Size {
         self.writer.grid.size()
@@ -78,7 +78,7 @@ impl Read for InTransaction<'_> {
     crate::grid::borrowed::forward_reads!(writer.grid.storage);
 }
 
-impl Write for InTransaction<'_> {
+impl SealedMut for InTransaction<'_> {
     fn admit(&mut self, claims: &[Claim]) -> Result<()> {
         let budget = self.writer.budget();
         self.writer.pending.admit(&mut self.writer.grid.storage, claims, budget)

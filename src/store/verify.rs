@@ -9,7 +9,7 @@ use super::log;
 use crate::encoding::region::Region;
 use crate::error::{Damage, Error, Result};
 use crate::grid::Grid;
-use crate::grid::storage::Read;
+use crate::grid::storage::Sealed;
 use crate::kernel::scan::{self, Test};
 
 /// Checking stops at this many bad pages.

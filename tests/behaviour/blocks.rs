@@ -39,7 +39,7 @@ fn the_largest_and_longest_shapes_work_on_a_wide_grid() {
         let block = grid.place_block((900, 3), id(127), &shape).unwrap();
         assert!(
             shape
-                .cells()
+                .positions()
                 .all(|cell| grid.block_at((900 + cell.x, 3 + cell.y)).unwrap() == Some(block))
         );
         Grid::from_layers(
@@ -90,10 +90,10 @@ fn debug_draws_the_grid() {
 #[test]
 fn a_storm_of_edits_is_tracked_in_bounded_memory() {
     let mut grid = Grid::new((1000, 1000)).unwrap();
-    grid.track_changes(true);
+    grid.track_redraws(true);
     let cells: Vec<_> = (0..20_000).map(|i| Pos::new(i * 37 % 1000, i * 101 % 997)).collect();
     cells.iter().for_each(|&pos| grid.set_terrain(pos, Terrain::Lava).unwrap());
-    let changes = grid.take_changes();
+    let changes = grid.take_redraws();
     assert!(
         changes.len() <= 1024
             && cells.iter().all(|&pos| changes.iter().any(|rect| rect.contains(pos)))

@@ -92,9 +92,13 @@ fn a_damaged_page_is_named_refused_and_not_hidden_until_it_is_overwritten() {
     let (bytes, cells, _) = saved(&path);
     overwrite(&path, cells + PAGE + 5, &[!bytes[cells + PAGE + 5]]);
     let assert_still_damaged = || match map(&path).unwrap().verify() {
-        Err(Error::Damaged { damage, .. }) => {
-            assert_eq!(damage, [Damage::Cells { first: Pos::new(0, 64), last: Pos::new(63, 127) }])
-        }
+        Err(Error::Damaged { damage, .. }) => assert!(
+            matches!(
+                damage[..],
+                [Damage::Cells { first: Pos { x: 0, y: 64 }, last: Pos { x: 63, y: 127 }, .. }]
+            ),
+            "{damage:?}"
+        ),
         other => panic!("{other:?}"),
     };
     assert_still_damaged();

@@ -21,7 +21,11 @@ fn on_disk(path: &Path) -> u64 {
 fn an_8192_square_stays_within_its_size() {
     let (_dir, path) = scratch();
     for layers in [1, 2] {
-        FileOptions::new().replace(true).bricks(layers == 2).create(&path, (8192, 8192)).unwrap();
+        FileOptions::new()
+            .replace(true)
+            .bricks(layers == 2)
+            .create_empty(&path, (8192, 8192))
+            .unwrap();
         assert!(path.metadata().unwrap().len() <= layers * (8192 * 8192 * 1002 / 1000 + 70 * 1024));
     }
 }

@@ -40,8 +40,8 @@ fn a_writer_that_arrives_during_a_save_is_not_replaced() {
 #[test]
 fn an_existing_file_is_replaced_only_on_request() {
     let (_dir, path) = scratch();
-    FileOptions::new().create(&path, (8, 8)).unwrap();
-    assert_refused(FileOptions::new().create(&path, (1, 1)), "already exists");
+    FileOptions::new().create_empty(&path, (8, 8)).unwrap();
+    assert_refused(FileOptions::new().create_empty(&path, (1, 1)), "already exists");
     // SAFETY: nothing else knows of the file.
     let other_size =
         unsafe { GridFile::open_or_create(&path, (9, 8), &FileOptions::new().replace(true)) };

@@ -10,7 +10,10 @@ fn mazes_are_connected_and_have_no_loop() {
     {
         let grid = maze::generate((width, height), seed).unwrap();
         let (all, cells) = (grid.bounds(), u64::from(width * height));
-        assert_eq!(Searcher::default().flood(&grid, (0, 0), Scope::ALL).unwrap().len(), cells);
+        assert_eq!(
+            Searcher::default().flood(&grid, (0, 0), Scope::ALL).unwrap().cell_count(),
+            cells
+        );
         // A connected graph with one edge fewer than its nodes is a tree. Every other wall is up.
         assert_eq!(
             grid.count_walls(all).unwrap(),

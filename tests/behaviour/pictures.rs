@@ -54,7 +54,7 @@ fn a_picture_has_the_chosen_scale_and_the_colours_of_kinds() {
     assert!(picture[15 * 40 + 39].iter().all(|&part| part < 50), "the wall is dark");
     for scale in 1..9 {
         assert_eq!(
-            pixels(Drawing::new(&scene()).region(Rect::new((3, 1), (1, 1))).scale(scale)).1,
+            pixels(Drawing::new(&scene()).within(Rect::new((3, 1), (1, 1))).scale(scale)).1,
             scale
         );
     }

@@ -23,7 +23,10 @@ fn a_513_square_serpentine_is_solved_in_rock_and_in_walls() {
                 searcher.route(&grid, (0, 0), (512, 512), Scope::ALL).unwrap().unwrap().cells.len(),
                 cells
             );
-            assert_eq!(searcher.flood(&grid, (512, 512), Scope::ALL).unwrap().len(), cells as u64);
+            assert_eq!(
+                searcher.flood(&grid, (512, 512), Scope::ALL).unwrap().cell_count(),
+                cells as u64
+            );
         }
     }
 }

@@ -30,7 +30,7 @@ fn read(text: impl AsRef<[u8]>) -> Grid {
 
 fn written(grid: &Grid, format: Format, loss: Loss) -> bytegrid::Result<String> {
     let mut text = Vec::new();
-    format.write(grid, grid.bounds(), loss, &mut text).map(|()| String::from_utf8(text).unwrap())
+    format.write(&mut text, grid, grid.bounds(), loss).map(|()| String::from_utf8(text).unwrap())
 }
 
 #[test]

@@ -46,13 +46,13 @@ fn a_replica_file_and_a_renderer_follow_commits_and_rollbacks() {
     let (mut file, mut replica) =
         (create(&path, (20, 20)), create(&dir.path().join("replica"), (20, 20)));
     file.record_edits(true);
-    file.track_changes(true);
+    file.track_redraws(true);
     let mut tx = file.begin().unwrap();
     tx.set_terrain((7, 7), Terrain::Lava).unwrap();
-    assert_eq!(tx.take_changes(), [Rect::new((7, 7), (1, 1))]);
+    assert_eq!(tx.take_redraws(), [Rect::new((7, 7), (1, 1))]);
     let early = tx.take_patch().unwrap();
     tx.rollback();
-    assert!(file.take_changes().iter().any(|rect| rect.contains((7, 7))));
+    assert!(file.take_redraws().iter().any(|rect| rect.contains((7, 7))));
     assert_eq!(file.take_patch().unwrap(), early.inverted());
 
     let mut tx = file.begin().unwrap();
@@ -106,7 +106,7 @@ fn the_log_stays_within_its_limit() {
 #[test]
 fn a_file_has_only_the_room_that_it_was_given() {
     let (dir, path) = scratch();
-    FileOptions::new().metadata_capacity(10_000).create(&path, (8, 8)).unwrap();
+    FileOptions::new().metadata_capacity(10_000).create_empty(&path, (8, 8)).unwrap();
     let mut file = open(&path).unwrap();
     let mut tx = file.begin().unwrap();
     assert_refused(tx.set_metadata(&[1; 10_001]), "takes 10001 bytes, but the limit is 10000");

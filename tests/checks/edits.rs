@@ -102,7 +102,7 @@ pub fn edit(dice: &mut Dice<'_>, mut grid: GridMut<'_>, model: &mut Model, with_
                 .remove_block(pos)
                 .ok()
                 .flatten()
-                .map(|found| (found.block.id, found.cells().collect()));
+                .map(|found| (found.block.id, found.positions().collect()));
             assert_eq!(removed, model.block_at(pos).map(|index| model.blocks.remove(index)));
         }
         12 | 13 => hit(block_cell(dice, model).unwrap_or(pos), grid, model),
@@ -124,7 +124,7 @@ fn place(dice: &mut Dice<'_>, pos: Pos, mut grid: GridMut<'_>, model: &mut Model
     );
     let corner = if dice.one_in(4) { pos } else { dice.inside(room.into()) };
     let cells: Vec<_> = shape
-        .cells()
+        .positions()
         .map(|cell| Pos::new(corner.x.saturating_add(cell.x), corner.y.saturating_add(cell.y)))
         .collect();
     let in_the_way = cells

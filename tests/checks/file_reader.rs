@@ -83,7 +83,7 @@ fn read(path: &std::path::Path, options: &FileOptions, dice: &mut Dice<'_>) {
     let window = mapped.bounds().intersection(Rect::new((0, 0), (100, 30)));
     let broken = window.positions().filter(|&pos| mapped.footprint(pos).is_err()).count();
     let _ = (
-        Drawing::new(&mapped).region(window).to_text(),
+        Drawing::new(&mapped).within(window).to_text(),
         mapped.transformed(bytegrid::Transform::RotateLeft),
     );
     if let Ok(grid) = &loaded {

@@ -118,7 +118,7 @@ impl Model {
                 owners.insert(pos, (*id, origin, byte));
             }
             let footprint = grid.footprint(*cells.last().unwrap()).unwrap().unwrap();
-            assert!(footprint.cells().eq(cells.iter().copied()), "{footprint:?}");
+            assert!(footprint.positions().eq(cells.iter().copied()), "{footprint:?}");
             assert!(
                 cells.iter().all(|&pos| footprint.bounds.contains(pos))
                     && footprint.bounds.size() == footprint.shape.size()

@@ -15,7 +15,7 @@ pub fn check_at(size: Size, bytes: &[u8]) {
     let (mut grid, mut model) = world(&mut dice, size);
     let (mut replica, mut history) = (grid.clone(), Vec::new());
     grid.record_edits(true);
-    grid.track_changes(true);
+    grid.track_redraws(true);
     for _ in 0..6 {
         let before = grid.clone();
         (0..dice.below(4)).for_each(|_| edit(&mut dice, grid.view_mut(), &mut model, true));
@@ -23,7 +23,7 @@ pub fn check_at(size: Size, bytes: &[u8]) {
         assert_eq!(patch, Patch::between(&before, &grid).unwrap());
         assert_eq!(patch.is_empty(), before == grid);
 
-        let changes = grid.take_changes();
+        let changes = grid.take_redraws();
         let look = |grid: &Grid, pos| {
             (
                 grid[pos],

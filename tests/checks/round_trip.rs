@@ -73,7 +73,7 @@ pub fn scans_agree(dice: &mut Dice<'_>, grid: GridRef<'_>, model: &Model) {
         assert_eq!(grid.find(rect, pattern).unwrap().collect::<Vec<_>>(), matching);
         let mask = grid.mask(rect, pattern).unwrap();
         assert_eq!(
-            (mask.iter().collect::<Vec<_>>(), mask.count()),
+            (mask.positions().collect::<Vec<_>>(), mask.cell_count()),
             (matching.clone(), matching.len() as u64)
         );
         assert!(Rect::grown(rect, 1).positions().filter(|&pos| mask.contains(pos)).eq(matching));

@@ -118,10 +118,10 @@ impl Rule<'_> {
         at_each_simd_level(|| {
             let flood = searcher.flood(grid, goal, scope).unwrap();
             assert_eq!(
-                (flood.len(), flood.iter().count()),
+                (flood.cell_count(), flood.positions().count()),
                 (to_first.len() as u64, to_first.len())
             );
-            assert!(flood.iter().all(|pos| to_first.contains_key(&pos)));
+            assert!(flood.positions().all(|pos| to_first.contains_key(&pos)));
             let regions = searcher.regions(grid, scope).unwrap();
             let mut labels = vec![u32::MAX; self.area.area() as usize];
             regions.write_labels(&mut labels).unwrap();
@@ -139,7 +139,7 @@ impl Rule<'_> {
                 assert!(label <= highest + 1);
                 highest = highest.max(label);
             }
-            assert_eq!(regions.count(), highest);
+            assert_eq!(regions.region_count(), highest);
         });
 
         for &start in starts {
@@ -201,7 +201,7 @@ pub fn check_at(size: Size, bytes: &[u8]) {
         .unwrap_or(size.into());
     if area.is_empty() {
         return assert!(
-            searcher.regions(&grid, Scope::ALL).unwrap().count() == 0
+            searcher.regions(&grid, Scope::ALL).unwrap().region_count() == 0
                 && searcher.flood(&grid, (0, 0), Scope::ALL).is_err()
         );
     }

@@ -41,7 +41,7 @@ fn read(format: Format, bytes: &[u8]) {
 
 fn written(format: Format, grid: &Grid, loss: Loss) -> Vec<u8> {
     let mut text = Vec::new();
-    format.write(grid, grid.bounds(), loss, &mut text).unwrap();
+    format.write(&mut text, grid, grid.bounds(), loss).unwrap();
     text
 }
 

@@ -133,8 +133,11 @@ fn search(criterion: &mut Criterion) {
     let mut flood = group(criterion, &format!("{prefix}flood"));
     let ours = || {
         maps.each_ref().map(|map| {
-            searcher.borrow_mut().flood(&map.grid, map.queries[99].0, Scope::ALL).unwrap().len()
-                as usize
+            searcher
+                .borrow_mut()
+                .flood(&map.grid, map.queries[99].0, Scope::ALL)
+                .unwrap()
+                .cell_count() as usize
         })
     };
     bench(&mut flood, "bytegrid", ours, ours);

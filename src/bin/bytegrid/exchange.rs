@@ -80,7 +80,7 @@ pub fn export(args: &Export) -> Result<()> {
         ExportFormat::Mines => Format::Mines,
         ExportFormat::Png => {
             return write_png(
-                Drawing::new(&grid).region(rect),
+                Drawing::new(&grid).within(rect),
                 &args.dest,
                 &args.scale,
                 &args.force,
@@ -89,7 +89,7 @@ pub fn export(args: &Export) -> Result<()> {
     };
     let loss = if args.lossy { Loss::Allow } else { Loss::Refuse };
     streams::write(&args.dest, args.force.force, Content::Text, |out| {
-        format.write(&grid, rect, loss, out)
+        format.write(out, &grid, rect, loss)
     })
 }
 

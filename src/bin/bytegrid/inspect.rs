@@ -70,7 +70,7 @@ pub fn get(path: &Path, pos: Pos, json: bool) -> Result<()> {
         block = json!({
             "id": id.get(),
             "origin": pair(found.block.origin),
-            "cells": found.cells().map(pair).collect::<Vec<_>>(),
+            "cells": found.positions().map(pair).collect::<Vec<_>>(),
             "shape": found.shape.to_string(),
             "kind": kind.map(|kind| &kind.name),
             "effect": kind.map(|kind| &kind.effect),
@@ -101,7 +101,7 @@ fn draw(grid: &MappedGrid, whole: Drawing<'_>, region: Option<Rect>) -> Result<(
     let size = console::Term::stdout().size_checked().filter(|_| io::stdout().is_terminal());
     let (columns, lines) = size
         .map_or(PIPE_SIZE, |(lines, columns)| (columns.into(), u32::from(lines).saturating_sub(3)));
-    let drawing = region.map_or_else(|| whole.fit(columns, lines), |rect| whole.region(rect));
+    let drawing = region.map_or_else(|| whole.fit(columns, lines), |rect| whole.within(rect));
     let (text, shown) = (drawing.colour(console::colors_enabled()).to_text()?, drawing.bounds());
     grid.verify_rect(shown)?;
     print(text)?;
@@ -132,7 +132,7 @@ pub fn path(args: &Route, json: bool) -> Result<()> {
 
     // A small grid is drawn whole, and a large one around the route.
     let drawing = |most: u32| {
-        Drawing::new(&grid).route(cells).region(if area.width.max(area.height) <= most {
+        Drawing::new(&grid).route(cells).within(if area.width.max(area.height) <= most {
             area
         } else {
             near

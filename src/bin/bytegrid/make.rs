@@ -16,7 +16,7 @@ pub fn new(New { blank, bricks, metadata_capacity }: &New) -> Result<()> {
         .options()
         .bricks(*bricks)
         .metadata_capacity(*metadata_capacity)
-        .create(&blank.file, blank.size)?)
+        .create_empty(&blank.file, blank.size)?)
 }
 
 pub fn mines(args: &Mines) -> Result<()> {
@@ -36,7 +36,10 @@ pub fn mines(args: &Mines) -> Result<()> {
             bar.set_position(laid);
         }
     }
-    mines::FLAG_NAMES.into_iter().try_for_each(|(flag, name)| builder.set_flag_name(flag, name))?;
+    mines::FLAG_NAMES
+        .iter()
+        .copied()
+        .try_for_each(|(flag, name)| builder.set_flag_name(flag, name))?;
     Ok(builder.finish()?)
 }
 
