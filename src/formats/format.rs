@@ -60,8 +60,14 @@ impl Format {
         match () {
             () if text.trim_matches(['\r', '\n']).is_empty() => Err(unknown("it is empty")),
             () if starts(lbreakout::is_header) => Ok(Self::LBreakout),
-            () if starts(movingai::is_header) => Ok(Self::MovingAi),
-            () if maze::is_numeric(&text) => Ok(Self::Maze),
+            () if starts(movingai::is_header) && !(text.contains('|') && maze::is_drawn(&text)) => {
+                Ok(Self::MovingAi)
+            }
+            () if maze::is_numeric(&text)
+                && !(text.contains('*') && minefield::is_all_letters(&text)) =>
+            {
+                Ok(Self::Maze)
+            }
             () if minefield::is_all_letters(&text) => Ok(Self::Mines),
             () if maze::is_drawn(&text) => Ok(Self::Maze),
             () if starts(minefield::is_mostly_letters) => Ok(Self::Mines),

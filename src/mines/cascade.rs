@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::flags::{MARKED, MINE, REVEALED};
 use crate::encoding::region::Region;
-use crate::error::{Result, check_pos};
+use crate::error::{Error, Result, check_pos};
 use crate::geometry::{Pos, Rect};
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
@@ -19,6 +19,7 @@ use crate::scope::Scope;
 use crate::tiles::Tiles;
 
 const SIDE: u32 = LANES as u32;
+const MEMORY_LIMIT: usize = 1 << 30;
 
 /// What a reveal did, and what it left to do.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,6 +40,8 @@ pub struct Revealed {
 /// The scope's budget is the most cells to reveal: spending it is no error, but leaves some
 /// [`pending`](Revealed::pending). Its rectangle confines the cascade, which then returns its
 /// [`frontier`](Revealed::frontier).
+///
+/// One call works in half a byte for each cell of the 64x64 squares that it enters, up to 1 GiB.
 ///
 /// An endless game lays its mines a region at a time. Cells count the mines just outside the
 /// rectangle too, so keep it one cell inside the ground that has been laid.
@@ -136,9 +139,15 @@ impl Cascade {
             (word.wanted, word.hidden, word.revealed) =
                 (word.wanted & !new, word.hidden & !new, word.revealed | new);
             self.report.count += u64::from(new.count_ones());
-            check_room(self.report.count)?;
-
             let (zeroes, others) = (new & word.zero, new & !word.zero);
+
+            // In a thin grid, the tiles cost far more than the cells in them.
+            let working = self.tiles.items.len() * Tiles::<[Word; LANES]>::BYTES;
+            check_room(self.report.count.max(working as u64))?;
+            if working > MEMORY_LIMIT {
+                return Err(Error::MemoryLimit { limit: MEMORY_LIMIT });
+            }
+
             let is_mine = |&pos: &Pos| grid[pos].flag(MINE);
             self.report.mine = self.report.mine.or_else(|| cells(pos, others).find(is_mine));
             for dy in (-1..=1).filter(|_| zeroes != 0) {

@@ -4,27 +4,23 @@ use alloc::format;
 use alloc::string::ToString;
 use alloc::vec::Vec;
 
-use hashbrown::HashMap;
-
-use super::runs::{Patch, Run, WHOLE, guard};
+use super::runs::{Patch, WHOLE, guard};
 use crate::catalog::{self, Catalog};
 use crate::encoding::labels::{self, MAX_METADATA, METADATA, METADATA_LEN};
 use crate::encoding::reader::Reader;
 use crate::encoding::region::Region;
 use crate::error::{Error, Result};
-use crate::geometry::Pos;
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
 use crate::grid::claim::Claim;
 use crate::grid::storage::StorageMut;
-use crate::grid::trace::{Bricks, Footprint};
 use crate::memory;
 
 impl<S: StorageMut> Grid<S> {
     /// Applies a patch, or refuses it and changes nothing.
     ///
-    /// Every byte that it changes must be as the patch expects, and no part of a block may be left
-    /// behind. Other cells may differ, so edits in separate places can be undone in any order.
+    /// Every byte that it changes must be as the patch expects, and so must the shape of every
+    /// block that it touches. Other cells may differ, so edits in separate places can be undone in any order.
     pub fn apply(&mut self, patch: &Patch) -> Result<()> {
         let grid = self.view();
         patch.check_expectations(grid)?;
@@ -99,72 +95,6 @@ impl Patch {
         let Some(mut new) = self.new_whole(grid, 1)? else { return Ok(None) };
         new.resize(catalog::MAX_BYTES, 0);
         Catalog::from_bytes(&new).map(Some).map_err(malformed)
-    }
-
-    /// Each changed cell, and each cell of a block that had one, must end up empty or in a whole block.
-    fn check_blocks(&self, grid: GridRef<'_>) -> Result<()> {
-        let runs = self.runs_in(Region::Bricks);
-        let byte_at = |index: usize| {
-            let run: Option<&Run> = runs.get(runs.partition_point(|run| run.end() <= index as u64));
-            run.and_then(|run| {
-                run.of(&self.after).get(index.checked_sub(run.start as usize)?).copied()
-            })
-            .unwrap_or_else(|| grid.brick(index))
-        };
-        let patched = Bricks { size: self.size, byte_at };
-        let (mut old_seen, mut new_seen) = (Seen::default(), Seen::default());
-        let mut check = |pos: Pos| -> Result<()> {
-            if !new_seen.contains(pos) {
-                let partial = |_| Error::PatchConflict {
-                    place: format!("the block at cell {pos}, of which a part would be left,"),
-                };
-                patched
-                    .checked_footprint(pos)
-                    .map_err(partial)?
-                    .map_or(Ok(()), |block| new_seen.insert(&block))?;
-            }
-            Ok(())
-        };
-        for pos in runs
-            .iter()
-            .flat_map(|run| run.start..run.end())
-            .map(|index| self.size.pos(index as usize))
-        {
-            check(pos)?;
-            if !old_seen.contains(pos)
-                && let Some(old) = grid.footprint(pos)?
-            {
-                old.positions().try_for_each(&mut check)?;
-                old_seen.insert(&old)?;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// The cells of the blocks that have been looked at, in squares of 8x8.
-#[derive(Default)]
-struct Seen(HashMap<(u32, u32), u64>);
-
-impl Seen {
-    fn place(pos: Pos) -> ((u32, u32), u64) {
-        ((pos.x / 8, pos.y / 8), 1 << (pos.y % 8 * 8 + pos.x % 8))
-    }
-
-    fn contains(&self, pos: Pos) -> bool {
-        let (square, bit) = Self::place(pos);
-        self.0.get(&square).is_some_and(|bits| bits & bit != 0)
-    }
-
-    fn insert(&mut self, block: &Footprint) -> Result<()> {
-        self.0
-            .try_reserve(81)
-            .map_err(|_| memory::out_of_memory::<[u64; 2]>(self.0.len() as u64))?;
-        block
-            .positions()
-            .map(Self::place)
-            .for_each(|(square, bit)| *self.0.entry(square).or_default() |= bit);
-        Ok(())
     }
 }
 

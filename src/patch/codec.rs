@@ -86,7 +86,7 @@ fn decode(size: Size, mut reader: Reader<'_>) -> Result<Patch> {
             end = Some(start + after.len() as u64);
         }
     }
-    for (which, region) in WHOLE.into_iter().enumerate() {
+    for (which, region) in WHOLE.into_iter().chain([Region::Bricks]).enumerate() {
         if !patch.runs_in(region).is_empty() {
             patch.guards[which] =
                 Some(reader.u32().zip(reader.u32()).ok_or_else(malformed)?.into());

@@ -31,7 +31,7 @@ impl Patch {
             };
             before.differing_lines(after, region, add).break_value().map_or(Ok(()), Err)?;
         }
-        Ok(patch.guarded(after))
+        patch.guarded(after)
     }
 
     /// What has changed since the grid's recording began.
@@ -46,7 +46,7 @@ impl Patch {
         lines
             .into_iter()
             .try_for_each(|(&(region, line), before)| patch.add_line(grid, region, line, before))?;
-        Ok(patch.guarded(grid))
+        patch.guarded(grid)
     }
 
     /// Lines come in order.
@@ -79,13 +79,14 @@ impl Patch {
         Ok(())
     }
 
-    fn guarded(mut self, after: GridRef<'_>) -> Self {
-        self.guards = WHOLE.map(|region| {
+    fn guarded(mut self, after: GridRef<'_>) -> Result<Self> {
+        let [labels, catalog] = WHOLE.map(|region| {
             let bytes = after.bytes(region);
             (!self.runs_in(region).is_empty())
                 .then(|| [guard(&self.overlay(region, bytes, &self.before)), guard(bytes)])
         });
-        self
+        self.guards = [labels, catalog, self.block_guards(after)?];
+        Ok(self)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Patches: what changed between two states of a grid.
 
 mod apply;
+mod blocks;
 mod codec;
 mod make;
 mod runs;

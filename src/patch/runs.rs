@@ -43,9 +43,9 @@ pub struct Patch {
     /// The bytes of all the runs, of which each differs between the two.
     pub(super) before: Vec<u8>,
     pub(super) after: Vec<u8>,
-    /// For each of `WHOLE` that changes, a checksum of all of it before and after. Without that,
-    /// half of one text could be patched into another.
-    pub(super) guards: [Option<[u32; 2]>; 2],
+    /// For each of `WHOLE` that changes, and then for the blocks that do, a checksum before and
+    /// after. Without that, half of one text or block could be patched into another.
+    pub(super) guards: [Option<[u32; 2]>; 3],
 }
 
 /// A stretch of changed bytes.
@@ -93,7 +93,7 @@ impl Patch {
     }
 
     pub(super) fn new(size: Size) -> Self {
-        Self { size, runs: Vec::new(), before: Vec::new(), after: Vec::new(), guards: [None; 2] }
+        Self { size, runs: Vec::new(), before: Vec::new(), after: Vec::new(), guards: [None; 3] }
     }
 
     pub(super) fn runs_in(&self, region: Region) -> &[Run] {

@@ -38,6 +38,7 @@ fn each_fault_is_placed_and_named() {
         ("0 0 1 1 1 1\n999999 999999 1 1 1 1\n", "only 2 of its cells"),
         ("0 0 1 1 1 1\n1 0 1 2 1 1\n", "line 2, column 7: the east wall is \"2\""),
         ("+---+\n|   |\n+---+\n|   |\n", "line 4, column 1: this row of cells is not between"),
+        ("+---+\n|   |\n+   +\n  S |\n", "line 4, column 3: this row of cells is not between"),
         ("+---+---+\n|    |  |\n+---+---+\n", "line 2, column 6: '|' is out of line"),
         ("+---+---+\n|   !   |\n+---+---+\n", "line 2, column 5: unknown letter '!'"),
         ("+---+---+\n|\t|\n+---+---+\n", "line 2, column 2: a tab"),

@@ -23,6 +23,24 @@ fn undoing_a_block_where_a_longer_one_now_stands_is_refused() {
 }
 
 #[test]
+fn a_block_of_another_shape_is_not_trimmed_grown_or_relabelled() {
+    let with = |number, size| {
+        let mut grid = Grid::new((4, 4)).unwrap();
+        grid.place_block((0, 0), id(number), &Shape::rect(size).unwrap()).unwrap();
+        grid
+    };
+    for (before, (number, after), found) in [
+        ((2, 1), (7, (1, 1)), (2, 2)),
+        ((1, 1), (7, (2, 1)), (1, 2)),
+        ((2, 1), (9, (2, 1)), (3, 1)),
+    ] {
+        let patch = Patch::between(&with(7, before), &with(number, after)).unwrap();
+        assert_refused(with(7, found).apply(&patch), "the shape of a block");
+        with(7, before).apply(&patch).unwrap();
+    }
+}
+
+#[test]
 fn a_grid_in_another_state_is_refused_whole() {
     let mut grid = Grid::new((8, 8)).unwrap();
     assert_refused(grid.take_patch(), "not being recorded");

@@ -80,12 +80,24 @@ fn edited_and_narrow_drawings_read_like_the_clean_one() {
         "Final of 2020 - o-ring cup\n--------------\no---o---o---o\n| S     | G .\no---o . o   o\n|       |   |\no---o---o---o\nbest time: 4.2 s\n",
         "+---+---+---+\n| S * x | G .\n+---+ . + ^ +\n| 1 > 2 | ? |\n+---+---+---+\n",
         " ---+---+---+\n| S     | G .\n+---  . +\n|       |   |\n+---+-------+\n",
+        "Type A\no---o---o---o  north of here\n| S     | G .\no---o . o   o <- a door - open\n|       |   |\no---o---o---o\n",
         "+--+--+--+\n|S    |G .\n+--+. +  +\n|     |  |\n+--+--+--+\n",
         "+-+-+-+\n|s  |g.\n+-+.+ +\n|   | |\n+-+-+-+\n",
         "·---·---·---·\n| S     | G .\n·---· . ·   ·\n|       |   |\n·---·---·---·\n",
         ".---.---.---.\n| S     | G .\n.---. . .   .\n|       |   |\n.---.---.---.\n",
     ];
     drawings.into_iter().for_each(|drawing| assert_eq!(read(drawing), read(DRAWN), "{drawing}"));
+
+    assert_eq!(read("+---+---+ <- top\n| S |   |\n+---+---+\n").size(), (2, 1).into());
+    assert_eq!(
+        read(".---.---.\n| S |   |\n. . . . .\n|   |   |\n.---.---.\n").size(),
+        (2, 2).into()
+    );
+    assert_eq!(
+        read("1 1 1 1 1 1\n* * * * * *\n").size(),
+        (11, 2).into(),
+        "this one is a minefield"
+    );
 
     let gaps = read("+   +---+\n\n+---+   +\n    |\n+   +---+\n");
     assert_eq!((gaps.size(), gaps.count_walls(gaps.bounds()).unwrap()), ((2, 2).into(), 4));

@@ -84,6 +84,16 @@ fn an_edit_past_the_budget_is_refused_and_the_rest_commits() {
 }
 
 #[test]
+fn a_reveal_down_a_thin_file_counts_its_working_memory() {
+    let (_dir, path) = scratch();
+    let mut file = create(&path, (1, 100_000));
+    let mut limits = file.limits();
+    limits.transaction = 1 << 20;
+    file.set_limits(limits);
+    assert_refused(mines::reveal(&mut file.begin().unwrap(), (0, 0)), "memory budget");
+}
+
+#[test]
 fn the_log_stays_within_its_limit() {
     let (_dir, path) = scratch();
     let mut file = create(&path, (64, 64));

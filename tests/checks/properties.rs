@@ -4,17 +4,19 @@
 #[path = "mod.rs"]
 mod checks;
 
+use std::collections::BTreeSet;
+
 use bytegrid::formats::Format;
 use bytegrid::search::Searcher;
 use bytegrid::testing::{Barrier, Fault};
-use bytegrid::{Cell, Grid, Pos};
+use bytegrid::{BlockId, Cell, Grid, Pos, Scope, Shape, Terrain};
 use proptest::collection::vec;
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use self::checks::crash::{self, Faults, Plan};
 use self::checks::dice::{AWKWARD_SIZES, Noise};
-use self::checks::{file_reader, mines, patch, round_trip, search, sweep, text, transform};
+use self::checks::{file_reader, links, mines, patch, round_trip, search, sweep, text, transform};
 
 /// `BYTEGRID_CASES=100` runs a hundred times as many.
 fn holds(cases: u32, check: impl Fn(&[u8])) {
@@ -57,6 +59,24 @@ fn every_operation_is_right_at_awkward_sizes() {
             check(size.into(), &workload(seed));
         }
     }
+}
+
+#[test]
+fn wide_ragged_blocks_get_the_documented_links() {
+    holds(60, |bytes| {
+        let mut noise = Noise(crc32fast::hash(bytes).into());
+        let rubble = Grid::from_fn((48, 24), |_| {
+            if noise.below(100) < 62 { Terrain::Grass } else { Terrain::Rock }
+        })
+        .unwrap();
+        let cells: BTreeSet<_> =
+            Searcher::default().flood(&rubble, (24, 12), Scope::ALL).unwrap().positions().collect();
+        let Ok(shape) = Shape::from_cells(&cells) else { return };
+        let mut grid = Grid::new(shape.size()).unwrap();
+        grid.place_block((0, 0), BlockId::new(1).unwrap(), &shape).unwrap();
+        let bytes = grid.brick_bytes().unwrap().iter().copied().filter(|&byte| byte != 0);
+        assert!(bytes.eq(links::encode(1, &cells).into_values()), "{shape}");
+    });
 }
 
 #[test]

@@ -264,7 +264,7 @@ pub struct Route {
     /// Draw the route in the terminal
     #[arg(long, conflicts_with = "json")]
     pub draw: bool,
-    /// Draw the route as a picture
+    /// Draw the route as a picture. With -, nothing else is printed
     #[arg(long, value_name = "DEST")]
     pub png: Option<PathBuf>,
     #[command(flatten)]

@@ -10,7 +10,7 @@ use bytegrid::{Flag, MappedGrid, Pos, Rect, Scope, Side, Terrain, mines};
 use serde_json::{Map, Value, json};
 
 use crate::args::Route;
-use crate::streams::{note, print, print_json};
+use crate::streams::{is_dash, note, print, print_json};
 use crate::{exchange, open, progress};
 
 /// The columns and lines that a drawing may take when it does not go to a terminal.
@@ -139,14 +139,18 @@ pub fn path(args: &Route, json: bool) -> Result<()> {
         })
     };
     if let Some(dest) = &args.png {
+        grid.verify_rect(drawing(1024).bounds())?;
         exchange::write_png(drawing(1024), dest, &args.scale, &args.force)?;
+    }
+    if args.png.as_deref().is_some_and(is_dash) {
+        // Anything more would spoil the picture.
+        return Ok(());
     }
     if args.draw {
         draw(&grid, drawing(64), args.region)?;
     }
     let length = route.as_ref().map(|route| route.cost);
     match length {
-        _ if args.png.as_deref().is_some_and(crate::streams::is_dash) => Ok(()),
         _ if json => print_json(
             &json!({ "length": length, "cells": cells.iter().copied().map(pair).collect::<Vec<_>>() }),
         ),

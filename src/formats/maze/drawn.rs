@@ -23,7 +23,7 @@ pub(super) fn read(text: &str) -> Result<Grid> {
                 _ if letter == '\t' => {
                     return Err(line.error(index, "a tab has no set width: draw with spaces"));
                 }
-                None if letter == '|' || (letter == lattice.post && row % 2 == 0) => {
+                None if letter == '|' || (letter == lattice.post && index < lattice.indent) => {
                     return Err(mark.misplaced());
                 }
                 None => {}

@@ -50,10 +50,24 @@ fn find_post(text: &str) -> Option<char> {
     candidates.into_iter().flatten().rev().filter(is_possible).max_by_key(lines_with)
 }
 
+/// A line of posts, less any note after it.
+fn without_note(mut text: &str, post: char) -> &str {
+    while let Some((rest, word)) = text.trim_end().rsplit_once(char::is_whitespace) {
+        let is_plain = word.chars().all(|letter| letter == post || letter == '-' || letter == '.');
+        if is_plain && (word.contains(post) || word.len() > 1)
+            || word.starts_with(post) && word.ends_with([post, '-']) && word.contains('-')
+        {
+            break;
+        }
+        text = rest;
+    }
+    text
+}
+
 /// Mostly posts and walls, with no two posts side by side.
 fn is_post_line(line: Line<'_>, post: char) -> bool {
     let (mut posts, mut dashes, mut others, mut last) = (0, 0, 0, ' ');
-    for letter in line.text.chars().take(SAMPLE) {
+    for letter in without_note(line.text, post).chars().take(SAMPLE) {
         match letter {
             _ if letter == post && last == post => return false,
             _ if letter == post => posts += 1,
@@ -76,18 +90,6 @@ impl Lattice {
         let bottom = post_lines
             .last()
             .ok_or_else(|| top.error(0, "the maze has only this one line of posts"))?;
-        for line in all
-            .clone()
-            .filter(|line| line.number < top.number || line.number > bottom.number)
-            .map(Line::trim)
-        {
-            if line.text.starts_with('|') {
-                return Err(line.error(
-                    0,
-                    "this row of cells is not between two lines of posts: is the file cut short?",
-                ));
-            }
-        }
 
         let lines = all.clone().take(bottom.number).skip(top.number - 1).step_by(2);
         if let Some(line) = lines.clone().find(|line| !line.text.contains(post)) {
@@ -100,7 +102,7 @@ impl Lattice {
             return Err(bottom.error(0, "expected a row of cells before this line of posts"));
         }
         let posts = |line: Line<'_>| {
-            line.text
+            without_note(line.text, post)
                 .chars()
                 .enumerate()
                 .filter(|&(_, letter)| letter == post)
@@ -108,7 +110,8 @@ impl Lattice {
                 .take(SAMPLE)
                 .collect::<Vec<_>>()
         };
-        let gaps = lines.clone().take(64).flat_map(|line| {
+        // Dots are unknown walls too, but never in the top line.
+        let gaps = lines.clone().take(if post == '.' { 1 } else { 64 }).flat_map(|line| {
             posts(line).windows(2).map(|pair| pair[1] - pair[0]).collect::<Vec<_>>()
         });
         let std::cmp::Reverse(pitch) = mode(gaps.map(std::cmp::Reverse)).ok_or_else(no_maze)?;
@@ -142,13 +145,32 @@ impl Lattice {
                 format!("ragged row: it is {found} cells long, but most are {width}"),
             ));
         }
+        for line in
+            all.clone().filter(|line| line.number < top.number || line.number > bottom.number)
+        {
+            let is_beside = line.number + 1 == top.number || line.number == bottom.number + 1;
+            let in_wall_places = line
+                .text
+                .chars()
+                .skip(indent)
+                .step_by(pitch)
+                .take(width + 1)
+                .any(|letter| letter == '|');
+            if line.text.trim_start().starts_with('|') || is_beside && in_wall_places {
+                return Err(line.trim().error(
+                    0,
+                    "this row of cells is not between two lines of posts: is the file cut short?",
+                ));
+            }
+        }
         lattice.size = Size::new(side(width), side((bottom.number - top.number) / 2));
         if width == 0 { Err(no_maze()) } else { Ok(lattice) }
     }
 
     /// How many cells a line of posts reaches across.
     fn cells_in(&self, line: Line<'_>) -> usize {
-        let drawn = line.text.trim_end_matches(|letter| letter != self.post && letter != '-');
+        let drawn = without_note(line.text, self.post)
+            .trim_end_matches(|letter| letter != self.post && letter != '-');
         drawn.chars().count().saturating_sub(self.indent + 1).div_ceil(self.pitch)
     }
 
