@@ -24,7 +24,7 @@ const JOBS: [(&str, Job); 10] = [
     ("the same with bricks", |path| full(path, true)),
     ("2^40 cells: make, open, count, verify", huge),
     ("1,000,000 deferred commits, 2^40 cells", million_commits),
-    ("a column of 2^20 cells, 2^20 wide", column),
+    ("a column of 2^17 cells, 2^20 wide", column),
     ("1,000 short routes, 512x512", |path| routes(path, (512, 512))),
     ("1,000 short routes, 2^40 cells", |path| routes(path, HUGE)),
     ("maze of 3,000 a side, to a file", |path| dig(path, 3000)),
@@ -68,7 +68,7 @@ fn million_commits(path: &Path) -> Result<()> {
 
 /// Commits whenever the budget is spent.
 fn column(path: &Path) -> Result<()> {
-    let (mut file, mut rows) = (create(path, HUGE)?, (0..HUGE.1).peekable());
+    let (mut file, mut rows) = (create(path, HUGE)?, (0..1 << 17).peekable());
     while rows.peek().is_some() {
         let mut tx = file.begin()?;
         while rows.next_if(|&y| tx.set_terrain((7, y), Terrain::Lava).is_ok()).is_some() {}
