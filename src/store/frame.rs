@@ -15,6 +15,7 @@ pub(crate) struct Frame {
     pub(crate) spare_slot: usize,
     pub(crate) len: u64,
     /// Whether a writer stopped without closing the file.
+    #[cfg(feature = "mmap")]
     pub(crate) has_log: bool,
     /// Damage that does not keep the grid from being read.
     pub(crate) flaw: Option<String>,
@@ -65,6 +66,7 @@ impl Frame {
             #[cfg(feature = "mmap")]
             spare_slot: 1 - slot,
             len,
+            #[cfg(feature = "mmap")]
             has_log,
             flaw,
         })
