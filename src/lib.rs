@@ -70,15 +70,10 @@ mod error;
 mod geometry;
 mod grid;
 mod kernel;
-mod layer;
 mod memory;
-mod notation;
 mod patch;
-mod random;
-mod scope;
 #[cfg(feature = "std")]
 mod store;
-mod tiles;
 
 pub use crate::catalog::Catalog;
 pub use crate::catalog::kind::{Kind, OnHit};
@@ -87,7 +82,7 @@ pub use crate::encoding::link::BlockId;
 pub use crate::encoding::pattern::Pattern;
 pub use crate::encoding::shape::Shape;
 pub use crate::error::{Error, Result};
-pub use crate::geometry::{Pos, Rect, Side, Size, Transform};
+pub use crate::geometry::{Pos, Rect, Scope, Side, Size, Transform};
 pub use crate::grid::Grid;
 pub use crate::grid::borrowed::{GridMut, GridRef};
 pub use crate::grid::copy::Cut;
@@ -96,19 +91,12 @@ pub use crate::grid::mask::Mask;
 pub use crate::grid::paste::PasteOptions;
 pub use crate::grid::trace::{Block, Footprint};
 pub use crate::patch::Patch;
-pub use crate::scope::Scope;
 #[cfg(feature = "mmap")]
-pub use crate::store::{
-    file::GridFile,
-    limits::Limits,
-    mapped::{FileInfo, MappedGrid},
-    mapping::Access,
-    transaction::Transaction,
-};
+pub use crate::store::{Access, FileInfo, GridFile, Limits, MappedGrid, Transaction};
 #[cfg(feature = "std")]
 pub use crate::{
     error::Damage,
-    store::{builder::FileBuilder, options::FileOptions},
+    store::{FileBuilder, FileOptions},
 };
 
 /// The places where a [`Grid`]'s bytes can be. Only generic code needs these names: the aliases
@@ -118,19 +106,13 @@ pub mod storage {
     pub use crate::grid::owned::Owned;
     pub use crate::grid::storage::{Storage, StorageMut};
     #[cfg(feature = "mmap")]
-    pub use crate::store::{image::Image, transaction::InTransaction};
+    pub use crate::store::{Image, InTransaction};
 }
 
-#[cfg(all(feature = "mmap", any(test, fuzzing)))]
+#[cfg(feature = "testing")]
 pub mod testing;
 
 #[cfg(all(feature = "mmap", doctest))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
 struct Manual;
-
-#[cfg(test)]
-extern crate self as bytegrid;
-#[cfg(all(feature = "mmap", test))]
-#[path = "../tests/checks/properties.rs"]
-mod properties;

@@ -18,8 +18,8 @@ use crate::encoding::region::Region;
 use crate::error::{Result, check_size};
 use crate::geometry::Size;
 use crate::grid::Grid;
+use crate::kernel::random::Random;
 use crate::memory;
-use crate::random::Random;
 
 /// A maze in memory, walled all round.
 pub fn generate(size: impl Into<Size>, seed: u64) -> Result<Grid> {

@@ -16,12 +16,11 @@ use std::io::{self, BufRead};
 
 use crate::encoding::cell::Terrain;
 use crate::encoding::link::BlockId;
+use crate::encoding::notation::{named, quoted};
 use crate::encoding::shape::Shape;
 use crate::error::{Error, Result, check_len};
 use crate::geometry::{Pos, Rect, Side, Size};
-use crate::notation::{named, quoted};
-use crate::store::file::GridFile;
-use crate::store::transaction::Transaction;
+use crate::store::{GridFile, Transaction};
 
 const MAX_LINE: usize = 8192;
 

@@ -2,6 +2,10 @@
 
 use crate::geometry::Size;
 
+/// The unit, in bytes, in which regions are compared, kept for rollback and logged. It is part of
+/// the grid file format.
+pub(crate) const LINE: usize = 64;
+
 /// One of the byte strings that make up a grid. All zeroes is the blank value of each, and a
 /// string that storage keeps short, or not at all, stands for one padded with zeroes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

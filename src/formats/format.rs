@@ -8,12 +8,12 @@ use super::lbreakout::Level;
 use super::loss::{Dropped, Loss};
 use super::text::{self, Lines};
 use super::{lbreakout, maze, minefield, movingai};
+use crate::encoding::notation::named;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
 use crate::grid::storage::Storage;
-use crate::notation::named;
 
 /// The most cells that are written as text.
 const MAX_CELLS: u64 = 1 << 32;

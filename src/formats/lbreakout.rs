@@ -5,10 +5,10 @@ use std::collections::btree_map::Entry;
 
 use super::text::{self, Line, Lines};
 use crate::catalog::kind::{Kind, OnHit};
+use crate::encoding::notation::quoted;
 use crate::encoding::shape::Shape;
 use crate::error::Result;
 use crate::grid::Grid;
-use crate::notation::quoted;
 
 const COLUMNS: usize = 14;
 const ROWS: usize = 18;

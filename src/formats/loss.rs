@@ -1,11 +1,11 @@
 //! Finding what a format would drop.
 
 use crate::encoding::cell::Flag;
+use crate::encoding::notation::quoted;
 use crate::encoding::pattern::Pattern;
 use crate::error::Result;
 use crate::geometry::Rect;
 use crate::grid::borrowed::GridRef;
-use crate::notation::quoted;
 
 /// What to do when a format cannot hold all of a grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

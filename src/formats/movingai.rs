@@ -5,13 +5,13 @@ use std::io::Write;
 use super::loss::{Dropped, kept_flags};
 use super::text::Lines;
 use crate::encoding::cell::{Cell, FLAGS, Flag, Terrain};
+use crate::encoding::notation::quoted;
 use crate::encoding::pattern::Pattern;
 use crate::encoding::region::Region;
 use crate::error::{Result, check_size};
 use crate::geometry::{Rect, Size};
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
-use crate::notation::quoted;
 
 pub(crate) const SWAMP: (Flag, &str) = (Flag::F0, "swamp");
 pub(crate) const TREE: (Flag, &str) = (Flag::F1, "tree");

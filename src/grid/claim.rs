@@ -9,9 +9,6 @@ use crate::error::Result;
 use crate::geometry::{Rect, Size};
 use crate::memory;
 
-/// The unit in which old bytes are kept and new ones are logged.
-pub(crate) const LINE: usize = 64;
-
 /// `rows` stretches of a region, each `len` long and a grid's width after the last. Outer walls
 /// are counted in bits, and all else in bytes.
 #[derive(Clone, Copy, Debug)]

@@ -5,11 +5,10 @@ use core::ops::{ControlFlow, Range};
 
 use super::Grid;
 use super::borrowed::GridRef;
-use super::claim::LINE;
 use super::storage::Storage;
 use super::tracker::padded_line;
 use crate::encoding::cell::Flag;
-use crate::encoding::region::Region;
+use crate::encoding::region::{LINE, Region};
 use crate::geometry::{Rect, Side};
 
 /// How much is compared at once, before looking line by line.

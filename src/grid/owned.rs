@@ -13,8 +13,8 @@ use crate::encoding::labels;
 use crate::encoding::region::Region;
 use crate::error::{Error, Result, check_size};
 use crate::geometry::{Pos, Size};
-use crate::layer::Layer;
 use crate::memory;
+use crate::memory::buffer::Buffer;
 
 pub(crate) type Front = [Vec<u8>; Region::Cells as usize];
 
@@ -25,7 +25,7 @@ pub struct Owned {
     /// The regions before the layers.
     front: Front,
     /// The cells and the bricks.
-    layers: [Layer; 2],
+    layers: [Buffer; 2],
     has_bricks: bool,
     catalog: Catalog,
     tracker: Tracker,
@@ -36,11 +36,11 @@ impl Grid {
     pub fn new(size: impl Into<Size>) -> Result<Self> {
         let size = size.into();
         check_size(size)?;
-        let cells = Layer::zeroed(size.area())?;
+        let cells = Buffer::zeroed(size.area())?;
         Ok(Self::from_checked(
             size,
             blank_front(size)?,
-            [cells, Layer::default()],
+            [cells, Buffer::default()],
             false,
             Catalog::new(),
         ))
@@ -98,7 +98,7 @@ impl Grid {
         let grid = Self::from_checked(
             size,
             front,
-            [cells, bricks.unwrap_or_default()].map(Layer::Heap),
+            [cells, bricks.unwrap_or_default()].map(Buffer::Heap),
             has_bricks,
             catalog,
         );
@@ -109,7 +109,7 @@ impl Grid {
     pub(crate) fn from_checked(
         size: Size,
         front: Front,
-        layers: [Layer; 2],
+        layers: [Buffer; 2],
         has_bricks: bool,
         catalog: Catalog,
     ) -> Self {
@@ -166,7 +166,7 @@ fn check_region(region: Region, bytes: &[u8], size: Size) -> Result<()> {
 impl Owned {
     #[cold]
     fn add_bricks(&mut self) -> Result<()> {
-        self.layers[1] = Layer::zeroed(self.size.area())?;
+        self.layers[1] = Buffer::zeroed(self.size.area())?;
         self.has_bricks = true;
         Ok(())
     }

@@ -6,8 +6,8 @@ use alloc::vec::Vec;
 
 use hashbrown::HashMap;
 
-use super::claim::{Claim, LINE};
-use crate::encoding::region::Region;
+use super::claim::Claim;
+use crate::encoding::region::{LINE, Region};
 use crate::error::Result;
 use crate::geometry::{Rect, Size};
 use crate::memory;

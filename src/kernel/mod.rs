@@ -1,8 +1,10 @@
-//! Vector loops over plain slices. Each is written once and compiled for every instruction set.
+//! Computations on plain slices and words. Each vector loop is written once and compiled for every
+//! instruction set.
 
 pub(crate) mod bits;
 pub(crate) mod neighbours;
 pub(crate) mod paint;
+pub(crate) mod random;
 pub(crate) mod scan;
 pub(crate) mod turn;
 
@@ -15,14 +17,14 @@ pub(crate) const LANES: usize = 64;
 /// build targets.
 #[inline]
 pub(crate) fn level() -> Level {
-    #[cfg(all(feature = "std", any(test, fuzzing)))]
+    #[cfg(feature = "testing")]
     if let Some(level) = FORCED_LEVEL.get() {
         return level;
     }
     Level::try_detect().unwrap_or(Level::baseline())
 }
 
-#[cfg(all(feature = "std", any(test, fuzzing)))]
+#[cfg(feature = "testing")]
 std::thread_local! {
     pub(crate) static FORCED_LEVEL: core::cell::Cell<Option<Level>> = const { core::cell::Cell::new(None) };
 }

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::flags::{MARKED, MINE, REVEALED};
 use crate::encoding::region::Region;
 use crate::error::{Error, Result, check_pos};
-use crate::geometry::{Pos, Rect};
+use crate::geometry::{Pos, Rect, Scope};
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
 use crate::grid::claim::Claim;
@@ -15,8 +15,7 @@ use crate::kernel::bits::{low_bits, ones, spread_along};
 use crate::kernel::scan::{self, Test};
 use crate::kernel::{LANES, paint};
 use crate::memory;
-use crate::scope::Scope;
-use crate::tiles::Tiles;
+use crate::memory::tile_map::TileMap;
 
 const SIDE: u32 = LANES as u32;
 const MEMORY_LIMIT: usize = 1 << 30;
@@ -68,7 +67,7 @@ pub fn reveal_from(
     let mut cascade = Cascade {
         area,
         budget: scope.budget,
-        tiles: Tiles::default(),
+        tiles: TileMap::default(),
         queue: VecDeque::new(),
         report: Revealed::default(),
     };
@@ -116,7 +115,7 @@ struct Word {
 struct Cascade {
     area: Rect,
     budget: u64,
-    tiles: Tiles<[Word; LANES]>,
+    tiles: TileMap<[Word; LANES]>,
     /// The tile and row of each word that has wanted cells inside the area.
     queue: VecDeque<(u32, u32)>,
     report: Revealed,
@@ -142,7 +141,7 @@ impl Cascade {
             let (zeroes, others) = (new & word.zero, new & !word.zero);
 
             // In a thin grid, the tiles cost far more than the cells in them.
-            let working = self.tiles.items.len() * Tiles::<[Word; LANES]>::BYTES;
+            let working = self.tiles.items.len() * TileMap::<[Word; LANES]>::BYTES;
             check_room(self.report.count.max(working as u64))?;
             if working > MEMORY_LIMIT {
                 return Err(Error::MemoryLimit { limit: MEMORY_LIMIT });

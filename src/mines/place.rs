@@ -13,10 +13,10 @@ use crate::grid::Grid;
 use crate::grid::claim::Claim;
 use crate::grid::storage::StorageMut;
 use crate::kernel::bits::{low_bits, ones};
+use crate::kernel::random::Random;
 use crate::kernel::scan::Test;
 use crate::kernel::{LANES, paint};
 use crate::memory;
-use crate::random::Random;
 
 const GAME: u8 = MINE.bit() | REVEALED.bit() | MARKED.bit();
 /// What a mine costs in a set and then a sorted list.

@@ -4,10 +4,9 @@ use super::cascade::{Revealed, reveal_from};
 use super::flags::{MARKED, MINE, REVEALED};
 use crate::encoding::pattern::Pattern;
 use crate::error::{Result, check_pos};
-use crate::geometry::{Pos, Rect};
+use crate::geometry::{Pos, Rect, Scope};
 use crate::grid::Grid;
 use crate::grid::storage::{Storage, StorageMut};
-use crate::scope::Scope;
 
 /// How a game stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -3,11 +3,10 @@
 use core::ops::ControlFlow;
 
 use super::runs::{Patch, Run, WHOLE, guard};
-use crate::encoding::region::Region;
+use crate::encoding::region::{LINE, Region};
 use crate::error::{Error, Result};
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
-use crate::grid::claim::LINE;
 use crate::grid::storage::{Sealed, Storage, StorageMut};
 use crate::grid::tracker::padded_line;
 use crate::memory;

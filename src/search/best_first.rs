@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::geometry::Pos;
 use crate::kernel::bits::ones;
 use crate::memory;
-use crate::tiles::Tiles;
+use crate::memory::tile_map::TileMap;
 
 const SIDE: u32 = 16;
 const CELLS: usize = (SIDE * SIDE) as usize;
@@ -60,7 +60,7 @@ impl Frontier {
 /// For each cell that was seen, the cost from there to a goal, above three bits for the step that
 /// the search took to get there.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Field(Tiles<[u64; CELLS], SIDE>);
+pub(super) struct Field(TileMap<[u64; CELLS], SIDE>);
 
 impl Field {
     #[inline]
@@ -155,7 +155,7 @@ impl BestFirst {
             // Nodes are numbered in 32 bits, which also keeps costs within 61.
             u32::try_from((tiles as u64 + 1) * CELLS as u64)
                 .map_err(|_| memory::out_of_memory::<u64>(1 << 32))?;
-            meter.allocate(Tiles::<[u64; CELLS], SIDE>::BYTES as u64).map(|()| [UNSEEN; CELLS])
+            meter.allocate(TileMap::<[u64; CELLS], SIDE>::BYTES as u64).map(|()| [UNSEEN; CELLS])
         })?;
         let packed = &mut self.field.0.items[tile][Field::place(pos)];
         if cost < *packed >> 3 {

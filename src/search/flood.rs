@@ -15,7 +15,7 @@ use crate::geometry::{Pos, Rect, Side};
 use crate::kernel::bits::{ones, spread_along};
 use crate::kernel::{LANES, vectorised};
 use crate::memory;
-use crate::tiles::Tiles;
+use crate::memory::tile_map::TileMap;
 
 const LAST: usize = LANES - 1;
 
@@ -23,7 +23,7 @@ const LAST: usize = LANES - 1;
 #[derive(Clone)]
 pub struct Flood {
     area: Rect,
-    tiles: Tiles<[u64; LANES]>,
+    tiles: TileMap<[u64; LANES]>,
     len: u64,
 }
 
@@ -91,7 +91,7 @@ impl Flooder {
     ) -> Result<Flood> {
         self.ways.clear();
         self.queue.clear();
-        let mut flood = Flood { area: ground.area, tiles: Tiles::default(), len: 0 };
+        let mut flood = Flood { area: ground.area, tiles: TileMap::default(), len: 0 };
         if !ground.is_open(from) {
             return Ok(flood);
         }
@@ -130,7 +130,7 @@ impl Flooder {
         meter: &mut Meter,
     ) -> Result<usize> {
         flood.tiles.find_or_make(pos, |corner| {
-            meter.allocate((Tiles::<[u64; LANES]>::BYTES + size_of::<Ways>()) as u64)?;
+            meter.allocate((TileMap::<[u64; LANES]>::BYTES + size_of::<Ways>()) as u64)?;
             memory::push(&mut self.ways, vectorised!(ways(ground, corner)))?;
             Ok([0; LANES])
         })

@@ -6,11 +6,10 @@ use super::movement::{Movement, STEPS};
 use crate::encoding::cell::{Cell, DOWN_WALL, RIGHT_WALL};
 use crate::encoding::region::Region;
 use crate::error::{Result, check_pos};
-use crate::geometry::{Pos, Rect};
+use crate::geometry::{Pos, Rect, Scope};
 use crate::grid::borrowed::GridRef;
 use crate::kernel::bits::low_bits;
 use crate::kernel::{LANES, scan};
-use crate::scope::Scope;
 
 pub(super) const TILE: u32 = LANES as u32;
 

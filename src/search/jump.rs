@@ -21,7 +21,7 @@ use crate::geometry::{Pos, Rect};
 use crate::grid::storage::Sealed;
 use crate::grid::tracker::Revision;
 use crate::memory;
-use crate::tiles::Tiles;
+use crate::memory::tile_map::TileMap;
 
 /// A jump or walk stops for a node after about as many cells as the route spans, within these
 /// bounds. Otherwise it would cross all of a huge, empty grid.
@@ -44,7 +44,7 @@ const NODE_BYTES: usize = size_of::<Node>() + 48;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Jumper {
     /// Kept from one search to the next, for as long as all that they were built from stays the same.
-    tiles: Tiles<JumpTile>,
+    tiles: TileMap<JumpTile>,
     built_from: Option<(Revision, Rect, Movement)>,
     nodes: Vec<Node>,
     best: HashMap<Pos, u32>,
@@ -64,7 +64,7 @@ impl Jumper {
     ) -> Result<()> {
         let basis = (ground.grid.storage.tracker().revision.clone(), ground.area, ground.movement);
         if self.built_from.as_ref() != Some(&basis)
-            || self.tiles.items.len() * Tiles::<JumpTile>::BYTES > memory_limit / 4
+            || self.tiles.items.len() * TileMap::<JumpTile>::BYTES > memory_limit / 4
         {
             self.tiles.clear();
             self.built_from = Some(basis);
@@ -296,7 +296,7 @@ impl Expansion<'_> {
         }
         let make = |corner| {
             self.meter
-                .allocate(Tiles::<JumpTile>::BYTES as u64)
+                .allocate(TileMap::<JumpTile>::BYTES as u64)
                 .map(|()| JumpTile::new(self.ground, corner))
         };
         let number = self.jumper.tiles.find_or_make(pos, make)?;

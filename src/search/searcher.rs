@@ -13,11 +13,10 @@ use super::regions::Regions;
 use super::route::Route;
 use super::sight;
 use crate::error::Result;
-use crate::geometry::Pos;
+use crate::geometry::{Pos, Scope};
 use crate::grid::Grid;
 use crate::grid::storage::Storage;
 use crate::memory;
-use crate::scope::Scope;
 
 /// A route search first asks whether its far end is sealed in after visiting this many cells.
 const FIRST_PROBE: u64 = 1 << 22;

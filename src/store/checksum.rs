@@ -1,6 +1,6 @@
 //! Page checksums, and the digest of them all.
 
-use crate::random::mix;
+use crate::kernel::random::mix;
 
 /// The CRC-32 of 4,096 zeroes.
 const ZERO_PAGE: u32 = 0xC71C_0011;

@@ -11,15 +11,14 @@ use super::log::{self, PageChange, Tail};
 use super::mapping::{Access, Contract, Mapping};
 use crate::catalog::Catalog;
 use crate::encoding::labels;
-use crate::encoding::region::Region;
+use crate::encoding::region::{LINE, Region};
 use crate::error::Result;
 use crate::geometry::Size;
 use crate::grid::Grid;
-use crate::grid::claim::LINE;
 use crate::grid::storage::{Sealed, Storage};
 use crate::grid::tracker::Tracker;
 use crate::kernel::bits::ones;
-use crate::layer::Layer;
+use crate::memory::buffer::Buffer;
 
 /// The storage of a [`MappedGrid`](crate::MappedGrid).
 #[derive(Debug)]
@@ -39,7 +38,7 @@ pub struct Image {
 #[derive(Debug)]
 pub(crate) enum Memory {
     /// Whole pages, with the offset of each part, split so that a `Grid` can take over the layers.
-    Heap([(usize, Layer); 4]),
+    Heap([(usize, Buffer); 4]),
     #[cfg(feature = "mmap")]
     Mapped(Mapping, Access),
 }
@@ -53,9 +52,9 @@ impl Memory {
             layout.table.start,
             layout.end,
         ];
-        let mut parts = [0, 1, 2, 3].map(|part| (starts[part], Layer::default()));
+        let mut parts = [0, 1, 2, 3].map(|part| (starts[part], Buffer::default()));
         for ((start, bytes), &end) in parts.iter_mut().zip(&starts[1..]) {
-            *bytes = Layer::zeroed((end - *start) as u64)?;
+            *bytes = Buffer::zeroed((end - *start) as u64)?;
             let mut from = *start as u64;
             while let Some(data) = file.next_data(from..end as u64) {
                 file.read(
@@ -108,7 +107,7 @@ impl Memory {
     }
 }
 
-fn part_of(parts: &[(usize, Layer)], offset: usize) -> usize {
+fn part_of(parts: &[(usize, Buffer)], offset: usize) -> usize {
     parts[1..].iter().filter(|(start, _)| *start <= offset).count()
 }
 
@@ -208,7 +207,7 @@ impl Image {
             let mut layer = match &mut self.memory {
                 Memory::Heap(parts) => std::mem::take(&mut parts[part].1),
                 #[cfg(feature = "mmap")]
-                mapped => Layer::Heap(mapped.get(range.clone()).to_vec()),
+                mapped => Buffer::Heap(mapped.get(range.clone()).to_vec()),
             };
             layer.truncate(range.len());
             layer

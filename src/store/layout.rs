@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use crate::catalog;
 use crate::encoding::labels;
-use crate::encoding::region::Region;
+use crate::encoding::region::{LINE, Region};
 use crate::error::{Error, Result, check_len, check_size};
 use crate::geometry::Size;
-use crate::grid::claim::LINE;
 
 /// The unit of checksums, holes and log records, whatever the system's own page size.
 pub(crate) const PAGE: usize = 4096;

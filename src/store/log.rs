@@ -6,8 +6,8 @@ use super::header::Header;
 use super::layout::PAGE;
 use super::locked::Locked;
 use crate::encoding::reader::Reader;
+use crate::encoding::region::LINE;
 use crate::error::Result;
-use crate::grid::claim::LINE;
 use crate::kernel::scan::{self, Test};
 use crate::memory;
 

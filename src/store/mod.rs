@@ -32,3 +32,15 @@ pub(crate) mod transaction;
 mod verify;
 #[cfg(feature = "mmap")]
 mod writer;
+
+pub use self::builder::FileBuilder;
+pub use self::options::FileOptions;
+#[cfg(feature = "mmap")]
+pub use self::{
+    file::GridFile,
+    image::Image,
+    limits::Limits,
+    mapped::{FileInfo, MappedGrid},
+    mapping::Access,
+    transaction::{InTransaction, Transaction},
+};

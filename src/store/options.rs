@@ -82,7 +82,7 @@ impl FileOptions {
     }
 
     /// Sends all writes and syncs to another disk.
-    #[cfg(any(test, fuzzing))]
+    #[cfg(feature = "testing")]
     pub fn disk(self, disk: Arc<dyn Disk>) -> Self {
         Self { disk, ..self }
     }

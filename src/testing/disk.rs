@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard};
 
 use same_file::Handle;
 
-use crate::random::Random;
+use crate::kernel::random::Random;
 use crate::store::disk::{Barrier, Disk, RealDisk};
 
 const SECTOR: usize = 512;

@@ -1,11 +1,11 @@
 //! Binary and numeric mazes, which list all four walls of each cell, with y counted upwards.
 
+use crate::encoding::notation::quoted;
 use crate::error::{Error, Result};
 use crate::formats::text::{Line, Lines};
 use crate::geometry::{Pos, Rect, Side, Size};
 use crate::grid::Grid;
 use crate::memory;
-use crate::notation::quoted;
 
 const COMPASS: [&str; 4] = ["north", "east", "south", "west"];
 /// Set, beside the four wall bits, in a cell that has been listed.

@@ -1,7 +1,5 @@
-//! The checks as seeded property tests. They are compiled into the library's own tests, since only
-//! those and the fuzz targets can reach the simulated disk and the choice of SIMD level.
+//! The checks as seeded property tests.
 
-#[path = "mod.rs"]
 mod checks;
 
 use std::collections::BTreeSet;

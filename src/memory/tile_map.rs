@@ -14,7 +14,7 @@ const RECENT: usize = 32;
 
 /// A `T` for each square of `SIDE` cells that has been asked for, numbered in that order.
 #[derive(Clone, Debug)]
-pub(crate) struct Tiles<T, const SIDE: u32 = 64> {
+pub(crate) struct TileMap<T, const SIDE: u32 = 64> {
     pub(crate) items: Vec<T>,
     /// The top-left cell of each.
     pub(crate) corners: Vec<Pos>,
@@ -23,7 +23,7 @@ pub(crate) struct Tiles<T, const SIDE: u32 = 64> {
     recent: Box<[u32; RECENT * RECENT]>,
 }
 
-impl<T, const SIDE: u32> Default for Tiles<T, SIDE> {
+impl<T, const SIDE: u32> Default for TileMap<T, SIDE> {
     fn default() -> Self {
         Self {
             items: Vec::new(),
@@ -34,7 +34,7 @@ impl<T, const SIDE: u32> Default for Tiles<T, SIDE> {
     }
 }
 
-impl<T, const SIDE: u32> Tiles<T, SIDE> {
+impl<T, const SIDE: u32> TileMap<T, SIDE> {
     /// What one more tile costs.
     pub(crate) const BYTES: usize = size_of::<T>() + 32;
 

@@ -1,6 +1,6 @@
 //! Where a search or a reveal may go, and how much it may do.
 
-use crate::geometry::Rect;
+use super::rect::Rect;
 
 /// Confines a [search](crate::search) or a [reveal](crate::mines::reveal_from) to a rectangle,
 /// and limits its work.

@@ -1,4 +1,4 @@
-//! The memory of a layer.
+//! The memory of a grid's cell or brick layer.
 //!
 //! Filling a large new layer is mostly waiting on page faults. Where the system has huge pages, a
 //! large layer asks for them, and takes 512 times fewer.
@@ -14,14 +14,14 @@ use crate::memory;
 #[cfg(all(feature = "mmap", target_os = "linux"))]
 const HUGE_PAGES: core::ops::RangeInclusive<u64> = 4 << 20..=1 << 30;
 
-pub(crate) enum Layer {
+pub(crate) enum Buffer {
     Heap(Vec<u8>),
     /// An anonymous mapping, and how much of it is used.
     #[cfg(all(feature = "mmap", target_os = "linux"))]
     Huge(memmap2::MmapMut, usize),
 }
 
-impl Layer {
+impl Buffer {
     pub(crate) fn zeroed(len: u64) -> Result<Self> {
         #[cfg(all(feature = "mmap", target_os = "linux"))]
         if HUGE_PAGES.contains(&len)
@@ -43,13 +43,13 @@ impl Layer {
     }
 }
 
-impl Default for Layer {
+impl Default for Buffer {
     fn default() -> Self {
         Self::Heap(Vec::new())
     }
 }
 
-impl Clone for Layer {
+impl Clone for Buffer {
     fn clone(&self) -> Self {
         let Ok(mut copy) = Self::zeroed(self.len() as u64) else {
             return Self::Heap(self.to_vec());
@@ -59,7 +59,7 @@ impl Clone for Layer {
     }
 }
 
-impl Deref for Layer {
+impl Deref for Buffer {
     type Target = [u8];
 
     #[inline]
@@ -72,7 +72,7 @@ impl Deref for Layer {
     }
 }
 
-impl DerefMut for Layer {
+impl DerefMut for Buffer {
     #[inline]
     fn deref_mut(&mut self) -> &mut [u8] {
         match self {
@@ -83,8 +83,8 @@ impl DerefMut for Layer {
     }
 }
 
-impl fmt::Debug for Layer {
+impl fmt::Debug for Buffer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Layer").field("len", &self.len()).finish_non_exhaustive()
+        f.debug_struct("Buffer").field("len", &self.len()).finish_non_exhaustive()
     }
 }

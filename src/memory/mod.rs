@@ -1,5 +1,8 @@
 //! Allocation that returns an error where `Vec` would abort.
 
+pub(crate) mod buffer;
+pub(crate) mod tile_map;
+
 use alloc::vec::Vec;
 
 use bytemuck::Zeroable;
