@@ -4,7 +4,7 @@ use alloc::string::String;
 #[cfg(feature = "std")]
 use std::{io, path::PathBuf, vec::Vec};
 
-use crate::geometry::{Pos, Rect, Size};
+use crate::geometry::{Area, Point, Pos, Rect, Size};
 
 /// A result whose error is bytegrid's [`Error`].
 pub type Result<T, E = Error> = core::result::Result<T, E>;
@@ -27,6 +27,12 @@ pub enum Error {
     #[error("the rectangle {rect} leaves the {} grid", bounds.size())]
     #[non_exhaustive]
     RectOutOfBounds { rect: Rect, bounds: Rect },
+
+    /// Cells of a world are outside its bounds, past [`Area::ALL`], or outside the area to which
+    /// the call was confined.
+    #[error("{} outside {}", Cells(*area), WorldBounds(*bounds))]
+    #[non_exhaustive]
+    OutOfArea { area: Area, bounds: Area },
 
     /// A size is past [`Size::MAX_SIDE`] or [`Size::MAX_AREA`].
     #[error(
@@ -75,6 +81,67 @@ pub enum Error {
     )]
     #[non_exhaustive]
     CutBlock { origin: Pos },
+
+    /// As [`Occupied`](Self::Occupied), in a world.
+    #[error("cell {point} is in the way: it already holds a block")]
+    #[non_exhaustive]
+    OccupiedAt { point: Point },
+
+    /// As [`BrokenBlock`](Self::BrokenBlock), in a world.
+    #[error("the block at cell {point} is broken: {cause}")]
+    #[non_exhaustive]
+    BrokenBlockAt { point: Point, cause: &'static str },
+
+    /// As [`CutBlock`](Self::CutBlock), in a world.
+    #[error(
+        "the edge cuts the block at {origin}: move the edge, or pass `Cut::LeaveOut` to drop the whole block"
+    )]
+    #[non_exhaustive]
+    CutBlockAt { origin: Point },
+
+    /// The call needs a block, and the cell has none.
+    #[error("there is no block at cell {point}")]
+    #[non_exhaustive]
+    NoBlock { point: Point },
+
+    /// The world has no layer of this name.
+    #[error("there is no layer named {name:?}")]
+    #[non_exhaustive]
+    NoSuchLayer { name: String },
+
+    /// The world already has a layer of this name.
+    #[error("there is already a layer named {name:?}")]
+    #[non_exhaustive]
+    LayerExists { name: String },
+
+    /// A layer holds another type than was asked for, or holds it on edges and not cells, or the
+    /// reverse.
+    #[error("layer {name:?} holds {found}, not {expected}")]
+    #[non_exhaustive]
+    WrongLayerType { name: String, expected: String, found: String },
+
+    /// A layer's handle means nothing in this world, or in this version of it.
+    #[error(
+        "the handle's layer is not here: it is another world's, was removed or rolled back, or is newer than the snapshot"
+    )]
+    UnknownLayer,
+
+    /// The world is not in the state from which the changes were made.
+    #[error("the changes do not fit the world: {place} is not as they expect")]
+    #[non_exhaustive]
+    ChangeConflict { place: String },
+
+    /// An update follows on from one that the replica never got.
+    #[error(
+        "the update starts from commit {from}, but the replica is at commit {replica} or holds another area: ask for an update since the replica's version"
+    )]
+    #[non_exhaustive]
+    UpdateGap { from: u64, replica: u64 },
+
+    /// No update can bring the replica up to date.
+    #[error("the replica must start again from nothing: {cause}")]
+    #[non_exhaustive]
+    Diverged { cause: &'static str },
 
     /// Too few of the 127 block ids are unused.
     #[error("out of block ids: {needed} needed, but {free} of the 127 are free")]
@@ -138,7 +205,7 @@ pub enum Error {
     Parse { line: usize, column: usize, cause: String },
 
     /// A line of an edit script was refused. The file is at its last commit.
-    #[cfg(feature = "mmap")]
+    #[cfg(any(feature = "mmap", feature = "world"))]
     #[error("line {line}: {cause}")]
     #[non_exhaustive]
     Script { line: usize, cause: Box<Error> },
@@ -248,9 +315,40 @@ pub enum Damage {
         /// The last of them in reading order.
         last: Pos,
     },
+    /// A part of a world that cannot be read. Overwriting all of the area repairs it.
+    #[error("{part} in {area} cannot be read: the stored bytes are not as they were written")]
+    #[non_exhaustive]
+    Area {
+        /// What it holds, such as `the cells` or `layer "heat"`.
+        part: String,
+        /// Where it is.
+        area: Area,
+    },
     /// Anything else, described for a person.
     #[error("{0}")]
     Other(String),
+}
+
+struct Cells(Area);
+
+impl core::fmt::Display for Cells {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        match self.0.cell_count() {
+            1 => write!(f, "cell {} is", self.0.top_left()),
+            _ => write!(f, "the area {} reaches", self.0),
+        }
+    }
+}
+
+struct WorldBounds(Area);
+
+impl core::fmt::Display for WorldBounds {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        match self.0 {
+            Area::ALL => f.write_str("the limits of a world, -1073741824 to 1073741823"),
+            bounds => write!(f, "the bounds, {bounds}"),
+        }
+    }
 }
 
 struct Bounds(Rect);

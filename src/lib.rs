@@ -82,7 +82,7 @@ pub use crate::encoding::link::BlockId;
 pub use crate::encoding::pattern::Pattern;
 pub use crate::encoding::shape::Shape;
 pub use crate::error::{Error, Result};
-pub use crate::geometry::{Pos, Rect, Scope, Side, Size, Transform};
+pub use crate::geometry::{Area, Point, Pos, Position, Rect, Scope, Side, Size, Transform};
 pub use crate::grid::Grid;
 pub use crate::grid::borrowed::{GridMut, GridRef};
 pub use crate::grid::copy::Cut;

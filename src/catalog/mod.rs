@@ -3,6 +3,7 @@
 mod codec;
 pub(crate) mod kind;
 pub(crate) mod merge;
+pub(crate) mod migrate;
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -140,6 +141,11 @@ impl Catalog {
 
     pub(crate) fn free_ids(&self, taken: IdSet) -> impl Iterator<Item = BlockId> {
         BlockId::all().filter(move |&id| self.get(id).is_none() && !taken.contains(id))
+    }
+
+    /// The ids of the blocks that enough hits would break.
+    pub(crate) fn breakable_ids(&self) -> IdSet {
+        BlockId::all().filter(|&id| self.hits_left(id).is_some()).collect()
     }
 
     pub(crate) fn on_hit(&self, id: BlockId) -> OnHit {

@@ -6,9 +6,9 @@ use core::str::FromStr;
 
 use crate::encoding::cell::Terrain;
 use crate::error::{Error, Result};
-use crate::geometry::{Pos, Rect, Side, Size};
+use crate::geometry::{Area, Point, Pos, Rect, Side, Size};
 
-fn pair(text: &str, separators: &[char]) -> Option<(u32, u32)> {
+fn pair<T: FromStr>(text: &str, separators: &[char]) -> Option<(T, T)> {
     let (first, second) = text.split_once(separators)?;
     first.trim().parse().ok().zip(second.trim().parse().ok())
 }
@@ -18,6 +18,22 @@ fn expected(what: &'static str, text: &str, form: &str) -> Error {
         what,
         format!("{} is not {form}, in whole numbers from 0 to 4294967295", quoted(text)),
     )
+}
+
+fn expected_signed(what: &'static str, text: &str, form: &str) -> Error {
+    let range = "in whole numbers, with X and Y from -1073741824 to 1073741823";
+    Error::invalid(what, format!("{} is not {form}, {range}", quoted(text)))
+}
+
+fn coordinates<T: FromStr>(text: &str) -> Option<(T, T)> {
+    let bare = text.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    pair(bare.unwrap_or(text), &[','])
+}
+
+fn corner_and_size<T: FromStr>(text: &str) -> Option<((T, T), Size)> {
+    let displayed = text.split_once(" at ").map(|(size, corner)| (corner, size));
+    let (corner, size) = displayed.or(text.rsplit_once(','))?;
+    coordinates(corner).zip(size.parse().ok())
 }
 
 /// A user's text, made safe and short enough to print.
@@ -67,9 +83,7 @@ impl FromStr for Pos {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let bare =
-            text.trim().strip_prefix('(').and_then(|rest| rest.strip_suffix(')')).unwrap_or(text);
-        pair(bare, &[',']).map(Self::from).ok_or_else(|| expected("position", text, "X,Y"))
+        coordinates(text).map(Self::from).ok_or_else(|| expected("position", text, "X,Y"))
     }
 }
 
@@ -87,14 +101,29 @@ impl FromStr for Rect {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let parts = text
-            .split_once(" at ")
-            .map(|(size, pos)| (pos, size))
-            .or(text.rsplit_once(','))
-            .and_then(|(pos, size)| pos.parse::<Pos>().ok().zip(size.parse::<Size>().ok()));
-        parts
+        corner_and_size(text)
             .map(|(pos, size)| Self::new(pos, size))
             .ok_or_else(|| expected("rectangle", text, "X,Y,WxH"))
+    }
+}
+
+/// Reads `X,Y`.
+impl FromStr for Point {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        coordinates(text).map(Self::from).ok_or_else(|| expected_signed("position", text, "X,Y"))
+    }
+}
+
+/// Reads `X,Y,WxH`.
+impl FromStr for Area {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        corner_and_size(text)
+            .map(|(point, size)| Self::new(point, size))
+            .ok_or_else(|| expected_signed("area", text, "X,Y,WxH"))
     }
 }
 
@@ -114,6 +143,8 @@ mod tests {
             Pos::new(3, 4).side_towards("(2, 4)".parse::<Pos>().unwrap()),
             "Left".parse().ok()
         );
+        let area = Area::new((-3, 4), (8, 9));
+        assert!(["-3,4,8x9", &area.to_string()].iter().all(|text| text.parse().ok() == Some(area)));
         assert!(["3", "3,4,5", "-1,0", "(3,4"].iter().all(|text| text.parse::<Pos>().is_err()));
     }
 }

@@ -3,16 +3,16 @@
 use crate::encoding::link::{self, BlockId, LINK, MAX_HOPS};
 use crate::encoding::shape::{SIDE, Shape};
 use crate::error::{Error, Result};
-use crate::geometry::{Pos, Rect, Size};
+use crate::geometry::{Pos, Position, Rect, Size};
 use crate::kernel::bits::ones;
 
-/// A block on a grid, as [`Grid::block_at`](crate::Grid::block_at) finds it.
+/// A block on a grid or in a world, as [`Grid::block_at`](crate::Grid::block_at) finds it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
-pub struct Block {
+pub struct Block<P = Pos> {
     /// Its first cell in reading order. No other block has the same. A block is not placed by
     /// this, but by the top-left corner of its [bounds](Footprint::bounds).
-    pub origin: Pos,
+    pub origin: P,
     /// Its id.
     pub id: BlockId,
 }
@@ -20,40 +20,43 @@ pub struct Block {
 /// A block with all its cells, from [`Grid::footprint`](crate::Grid::footprint).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Footprint {
+pub struct Footprint<P: Position = Pos> {
     /// Its id and origin.
-    pub block: Block,
+    pub block: Block<P>,
     /// The smallest rectangle that holds it. Placing `shape` at its top-left corner puts it back.
-    pub bounds: Rect,
+    pub bounds: P::Bounds,
     /// Its shape.
     pub shape: Shape,
 }
 
-impl Footprint {
-    pub(crate) fn new(top_left: Pos, id: BlockId, shape: Shape) -> Self {
-        let origin = Pos::new(top_left.x + shape.origin().x, top_left.y);
-        Self { block: Block { origin, id }, bounds: Rect::new(top_left, shape.size()), shape }
+impl<P: Position> Footprint<P> {
+    pub(crate) fn new(top_left: P, id: BlockId, shape: Shape) -> Self {
+        let top_left = top_left.to_pos();
+        let origin = P::from_pos(Pos::new(top_left.x + shape.origin().x, top_left.y));
+        let bounds = P::from_rect(Rect::new(top_left, shape.size()));
+        Self { block: Block { origin, id }, bounds, shape }
     }
 
-    /// Its cells on the grid, in reading order.
-    pub fn positions(&self) -> impl Iterator<Item = Pos> + Clone {
-        self.shape.positions().map(|cell| self.on_grid(cell))
+    /// Its cells, in reading order.
+    pub fn positions(&self) -> impl Iterator<Item = P> + Clone {
+        self.shape.positions().map(|cell| self.placed(cell))
     }
 
-    /// Whether the grid's cell at `pos` is one of its own.
-    pub fn contains(&self, pos: impl Into<Pos>) -> bool {
-        let pos = pos.into();
-        self.bounds.contains(pos)
-            && self.shape.contains((pos.x - self.bounds.x, pos.y - self.bounds.y))
+    /// Whether the cell at `pos` is one of its own.
+    pub fn contains(&self, pos: impl Into<P>) -> bool {
+        let (pos, bounds) = (pos.into().to_pos(), P::to_rect(self.bounds));
+        bounds.contains(pos) && self.shape.contains((pos.x - bounds.x, pos.y - bounds.y))
     }
 
     /// Gives `emit` the right brick byte for each of its cells.
-    pub(crate) fn encode(&self, mut emit: impl FnMut(Pos, u8)) {
-        link::encode(self.block.id, &self.shape, |cell, byte| emit(self.on_grid(cell), byte));
+    pub(crate) fn encode(&self, mut emit: impl FnMut(P, u8)) {
+        link::encode(self.block.id, &self.shape, |cell, byte| emit(self.placed(cell), byte));
     }
 
-    fn on_grid(&self, cell: Pos) -> Pos {
-        Pos::new(self.bounds.x + cell.x, self.bounds.y + cell.y)
+    /// Where a cell of the shape is.
+    fn placed(&self, cell: Pos) -> P {
+        let bounds = P::to_rect(self.bounds);
+        P::from_pos(Pos::new(bounds.x + cell.x, bounds.y + cell.y))
     }
 }
 
