@@ -202,8 +202,8 @@ fn skipping_any_one_sync_loses_data() {
         SecondSlot,
         Commit,
         Sync,
-        LogBeforeHome,
-        Home,
+        LogBeforePages,
+        Pages,
         Recovery,
     ] {
         let plan = Plan { cuts_per_call: 1, skipped: Some(barrier), faults: Faults::Anywhere };

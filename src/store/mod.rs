@@ -1,46 +1,16 @@
 //! Grids in files. `docs/format.md` gives the bytes, and `docs/durability.md` the crash argument.
+//!
+//! `fs` has files, locks, syncs and atomic replacement, and `log` has the heads of write-ahead log
+//! records. Neither knows what a file holds. `grid` builds the `.bgrid` file on them.
+#![cfg_attr(not(feature = "mmap"), allow(dead_code, reason = "some parts serve only a writer"))]
 
-pub(crate) mod builder;
-mod checksum;
-pub(crate) mod disk;
-#[cfg(feature = "mmap")]
-pub(crate) mod file;
-mod frame;
-mod header;
-pub(crate) mod image;
-#[cfg(feature = "mmap")]
-mod journal;
-mod layout;
-#[cfg(feature = "mmap")]
-mod ledger;
-#[cfg(feature = "mmap")]
-pub(crate) mod limits;
-mod locked;
+pub(crate) mod fs;
+mod grid;
 mod log;
-#[cfg(feature = "mmap")]
-pub(crate) mod mapped;
-#[cfg(feature = "mmap")]
-pub(crate) mod mapping;
-mod new_file;
-pub(crate) mod options;
-mod os;
-#[cfg(feature = "mmap")]
-mod pending;
-mod save;
-#[cfg(feature = "mmap")]
-pub(crate) mod transaction;
-mod verify;
-#[cfg(feature = "mmap")]
-mod writer;
 
-pub use self::builder::FileBuilder;
-pub use self::options::FileOptions;
+pub use self::fs::{remove_unfinished_files, write_atomically};
 #[cfg(feature = "mmap")]
-pub use self::{
-    file::GridFile,
-    image::Image,
-    limits::Limits,
-    mapped::{FileInfo, MappedGrid},
-    mapping::Access,
-    transaction::{InTransaction, Transaction},
+pub use self::grid::mapped::{
+    Access, FileInfo, GridFile, Image, InTransaction, Limits, MappedGrid, Transaction,
 };
+pub use self::grid::{FileBuilder, FileOptions};

@@ -12,7 +12,7 @@ use std::sync::{Mutex, MutexGuard};
 use same_file::Handle;
 
 use crate::kernel::random::Random;
-use crate::store::disk::{Barrier, Disk, RealDisk};
+use crate::store::fs::{Barrier, Disk, RealDisk};
 
 const SECTOR: usize = 512;
 const BLOCK: usize = 4096;
@@ -26,7 +26,7 @@ impl Disk for NoSync {
         Ok(())
     }
 
-    fn sync_name(&self, _: &Path, _: Barrier) -> io::Result<()> {
+    fn sync_name(&self, _: &File, _: &Path, _: Barrier) -> io::Result<()> {
         Ok(())
     }
 }
@@ -100,7 +100,7 @@ impl SimDisk {
         }))
     }
 
-    /// How many writes, syncs and length changes there have been.
+    /// How many writes, syncs, renames and length changes there have been.
     pub fn calls(&self) -> u64 {
         self.state().calls
     }
@@ -285,7 +285,15 @@ impl Disk for SimDisk {
         outcome(fault)
     }
 
-    fn sync_name(&self, path: &Path, why: Barrier) -> io::Result<()> {
+    fn rename(&self, from: &Path, to: &Path, replace: bool) -> io::Result<()> {
+        let mut state = self.state();
+        outcome(state.call()?)?;
+        RealDisk.rename(from, to, replace)?;
+        state.cut();
+        Ok(())
+    }
+
+    fn sync_name(&self, _: &File, path: &Path, why: Barrier) -> io::Result<()> {
         let mut state = self.state();
         let fault = state.call()?;
         state.cut();

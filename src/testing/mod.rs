@@ -6,7 +6,7 @@ use fearless_simd::{Level, Simd};
 
 pub use self::disk::{Fault, NoSync, SimDisk};
 use crate::kernel::FORCED_LEVEL;
-pub use crate::store::disk::{Barrier, Disk};
+pub use crate::store::fs::{Barrier, Disk};
 
 /// Runs `test` on this thread at each SIMD level that the machine has, the scalar one included.
 pub fn at_each_simd_level(mut test: impl FnMut()) {

@@ -1,11 +1,12 @@
 //! A header slot.
 
-use super::checksum;
 use super::layout::{Layout, PAGE};
 use crate::encoding::reader::Reader;
 use crate::error::Error;
 use crate::geometry::Size;
 use crate::kernel::scan::{self, Test};
+use crate::store::log::Tail;
+use crate::store::log::seal::{seal, unseal};
 
 /// As in PNG, the odd bytes catch a transfer in text mode.
 pub(crate) const MAGIC: [u8; 8] = *b"\x89BGRID\r\n";
@@ -39,6 +40,13 @@ pub(crate) enum Slot {
 }
 
 impl Header {
+    /// The tail of the log before its first record. The log's first page is never written, which
+    /// tells it from junk after a closed file.
+    pub(crate) fn empty_log(&self) -> Tail {
+        let offset = self.layout.first_record();
+        Tail { offset, previous: 0, commit: self.commit, digest: self.digest }
+    }
+
     pub(crate) fn encode(&self) -> Vec<u8> {
         let Layout { size, has_bricks, metadata_capacity, .. } = self.layout;
         let features = if has_bricks { BRICKS } else { 0 };
@@ -52,14 +60,14 @@ impl Header {
                 .as_flattened(),
         );
         page.resize(PAGE, 0);
-        checksum::seal(&mut page);
+        seal(&mut page);
         page
     }
 }
 
 impl Slot {
     pub(crate) fn decode(page: &[u8]) -> Self {
-        checksum::unseal(page)
+        unseal(page)
             .and_then(|_| Self::decode_sealed(Reader(&page[..PAGE - 4])))
             .unwrap_or(Self::Bad)
     }

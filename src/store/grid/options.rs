@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::disk::{Disk, RealDisk};
 use super::layout::Layout;
-use super::new_file::{Existing, NewFile};
+use super::new_file::NewFile;
 use crate::error::Result;
 use crate::geometry::Size;
+use crate::store::fs::{Disk, Existing, Lock, RealDisk, StagedFile};
 
 pub(crate) const DEFAULT_METADATA_CAPACITY: usize = 4096;
 
@@ -69,16 +69,15 @@ impl FileOptions {
 
     /// Makes an empty, sparse file, and does not open it.
     pub fn create_empty(&self, path: impl AsRef<Path>, size: impl Into<Size>) -> Result<()> {
-        self.start(path.as_ref(), size.into())?.finish(0).map(drop)
+        self.start(path.as_ref(), size.into())?.finish(0)?.publish().map(drop)
     }
 
     pub(crate) fn start(&self, path: &Path, size: Size) -> Result<NewFile> {
-        NewFile::create(
-            path,
-            Layout::new(size, self.bricks, self.metadata_capacity)?,
-            self.existing,
-            &self.disk,
-        )
+        self.start_with(path, Layout::new(size, self.bricks, self.metadata_capacity)?)
+    }
+
+    pub(crate) fn start_with(&self, path: &Path, layout: Layout) -> Result<NewFile> {
+        NewFile::new(StagedFile::create(path, self.existing, Lock::Exclusive, &self.disk)?, layout)
     }
 
     /// Sends all writes and syncs to another disk.

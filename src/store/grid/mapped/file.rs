@@ -1,28 +1,28 @@
 //! The handle that changes a file.
 
-use std::io::ErrorKind;
 use std::ops::Deref;
 use std::path::Path;
 
-use super::disk::Barrier;
-use super::image::Memory;
 use super::limits::Limits;
-use super::locked::{Locked, Role};
-use super::mapped::MappedGrid;
 use super::mapping::{Access, Contract};
-use super::new_file::Existing;
-use super::options::FileOptions;
+use super::reader::MappedGrid;
 use super::transaction::{InTransaction, Transaction};
 use super::writer::Writer;
 use crate::error::{Error, Result};
 use crate::geometry::{Rect, Size};
 use crate::patch::Patch;
+use crate::store::fs::{Barrier, DiskFile, Existing, Lock, StagedFile};
+use crate::store::grid::layout::Layout;
+use crate::store::grid::memory::Memory;
+use crate::store::grid::new_file::NewFile;
+use crate::store::grid::options::FileOptions;
 
 /// A file that is open for reading and for crash-safe [`Transaction`]s.
 ///
 /// It dereferences to [`MappedGrid`], so it reads like any grid, as of the last commit. It is
 /// `Send` and `Sync`: behind an `RwLock`, many threads can read it, even during [`sync`](Self::sync).
-/// While it is open, all other handles to the file are refused as [in use](Error::InUse).
+/// While it is open, all other handles to the file are refused as [in use](Error::InUse). In a
+/// forked child, its writes fail and dropping it leaves the file alone.
 ///
 /// ```
 /// use bytegrid::{FileOptions, GridFile, Rect, Terrain};
@@ -59,7 +59,7 @@ impl GridFile {
         size: impl Into<Size>,
         options: &FileOptions,
     ) -> Result<Self> {
-        let file = options.start(path.as_ref(), size.into())?.finish(0)?;
+        let file = options.start(path.as_ref(), size.into())?.finish(0)?.publish()?;
         // SAFETY: the caller makes the same promise, and the file is locked.
         Ok(Self { writer: Some(Writer::new(file, unsafe { Contract::accept() })?) })
     }
@@ -104,8 +104,9 @@ impl GridFile {
     ///
     /// As for [`MappedGrid::open`].
     unsafe fn open_on(path: &Path, options: &FileOptions) -> Result<Self> {
-        let file = Locked::open(path, Role::Writer, &options.disk)?;
+        let file = DiskFile::open(path, Lock::Exclusive, &options.disk)?;
         file.sync_name(Barrier::AdoptedName)?;
+        StagedFile::remove_stale_successor(&file);
         // SAFETY: the caller makes the same promise, and the file is locked.
         Ok(Self { writer: Some(Writer::new(file, unsafe { Contract::accept() })?) })
     }
@@ -120,8 +121,15 @@ impl GridFile {
     }
 
     /// Makes all [deferred commits](Transaction::commit_deferred) durable. Reading can go on meanwhile.
+    ///
+    /// This, [`checkpoint`](Self::checkpoint) and [`close`](Self::close) fail if another program has
+    /// removed the file or renamed one over it. Until it is closed, [`backup_to`](Self::backup_to)
+    /// can still save its commits.
     pub fn sync(&self) -> Result<()> {
-        self.writer().journal.sync_log(&self.storage.file, self.storage.tail, Barrier::Sync)
+        let (log, file) = (&self.writer().log, &self.storage.file);
+        log.syncs.check(file)?;
+        log.sync_log(file, self.storage.tail, Barrier::Sync)?;
+        file.check_reachable()
     }
 
     /// Moves the commits from the log to their places in the file, and frees their memory.
@@ -129,7 +137,8 @@ impl GridFile {
     /// This happens by itself when needed. Call it in an idle moment to keep that out of a busy one.
     /// If the disk is full, the log is kept and nothing is lost.
     pub fn checkpoint(&mut self) -> Result<()> {
-        self.writer_mut().checkpoint()
+        self.writer_mut().checkpoint()?;
+        self.storage.file.check_reachable()
     }
 
     /// Checkpoints, trims the log and unlocks the file. Dropping does the same, but cannot report
@@ -141,10 +150,9 @@ impl GridFile {
     /// Writes a closed, sparse copy of the last commit, with its commit number. Like
     /// [`save`](crate::Grid::save), it checks the pages first and replaces `path` atomically.
     pub fn backup_to(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.own_options(Existing::Replace)
-            .copy_of(path.as_ref(), self.view())?
-            .finish(self.commit_number())
-            .map(drop)
+        let disk = &self.storage.file.disk;
+        let staged = StagedFile::create(path.as_ref(), Existing::Replace, Lock::Exclusive, disk)?;
+        self.copy_into(staged, self.has_bricks())?.publish().map(drop)
     }
 
     /// Gives the file a brick layer and a catalog, if it has none, by rewriting it atomically.
@@ -152,34 +160,19 @@ impl GridFile {
     pub fn add_bricks(&mut self) -> Result<()> {
         self.writer_mut().roll_back();
         let (old, file) = (self.writer(), &self.storage.file);
-        old.journal.check(file)?;
+        old.log.syncs.check(file)?;
         if self.has_bricks() {
             return Ok(());
         }
-        let copy = self
-            .own_options(Existing::ReplaceOwn)
-            .bricks(true)
-            .copy_of(&file.real_path, self.view())?;
-        if !file.is_still_named()? {
-            return Err(file.error("add bricks to")(std::io::Error::new(
-                ErrorKind::NotFound,
-                "it was moved or removed while open",
-            )));
-        }
-        let mut new = match copy
-            .finish(self.commit_number())
-            .and_then(|new| Writer::new(new, old.contract))
-        {
-            // The old file has lost its name, so commits to it would vanish.
-            Err(error) if !file.is_still_named().unwrap_or(false) => {
-                old.journal.or_poison(file, || Err(error))?
-            }
-            new => new?,
-        };
+        let new = self.copy_into(StagedFile::successor_of(file)?, true)?.replace(file)?;
+        // The old file has lost its name, so commits to it would vanish.
+        let mut new = old.log.syncs.or_poison(file, || {
+            new.sync_name(Barrier::NewName)?;
+            Writer::new(new, old.contract)
+        })?;
         new.limits = old.limits;
-        new.grid.storage.file.path.clone_from(&file.path);
-        if let Memory::Mapped(_, access) = self.storage.memory {
-            new.grid.set_access(access);
+        if let Memory::Mapped(mapping) = &self.storage.memory {
+            new.grid.set_access(mapping.access);
         }
         new.grid.storage.tracker = std::mem::take(&mut self.writer_mut().grid.storage.tracker);
         self.writer = Some(new);
@@ -225,13 +218,12 @@ impl GridFile {
         Ok(patch)
     }
 
-    fn own_options(&self, existing: Existing) -> FileOptions {
-        FileOptions {
-            bricks: false,
-            metadata_capacity: 0,
-            existing,
-            disk: self.storage.file.disk.clone(),
-        }
+    /// Writes the last commit, with its number, into a new file.
+    fn copy_into(&self, staged: StagedFile, has_bricks: bool) -> Result<StagedFile> {
+        let layout = Layout::new(self.size(), has_bricks, self.storage.layout.metadata_capacity)?;
+        let mut copy = NewFile::new(staged, layout)?;
+        copy.put_grid(self.view())?;
+        copy.finish(self.commit_number())
     }
 
     #[inline]

@@ -2,17 +2,17 @@
 
 use std::path::Path;
 
-use super::frame::Frame;
-use super::image::{Image, Memory};
-use super::locked::{Locked, Role};
-use super::new_file::NewFile;
+use super::image::Image;
+use super::layout::Layout;
+use super::memory::Memory;
 use super::options::FileOptions;
+use super::state::FileState;
 use crate::encoding::labels;
 use crate::encoding::region::Region;
 use crate::error::Result;
 use crate::grid::Grid;
-use crate::grid::borrowed::GridRef;
-use crate::grid::storage::{Sealed, Storage};
+use crate::grid::storage::Storage;
+use crate::store::fs::{DiskFile, Lock};
 
 impl Grid {
     /// Reads a file into memory and checks all of it. This is the safe way in.
@@ -20,10 +20,10 @@ impl Grid {
     /// A file that a crash left behind is read at its last commit. One that a writer has open is
     /// [in use](crate::Error::InUse).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let file = Locked::open(path.as_ref(), Role::Reader, &FileOptions::new().disk)?;
-        let frame = Frame::read(&file)?;
-        let memory = Memory::read(&file, &frame.header.layout)?;
-        let grid = Grid { storage: Image::new(file, &frame, memory)? };
+        let file = DiskFile::open(path.as_ref(), Lock::Shared, &FileOptions::new().disk)?;
+        let state = FileState::read(&file)?;
+        let memory = Memory::read(&file, &state.header.layout)?;
+        let grid = Grid { storage: Image::new(file, &state, memory)? };
         grid.verify_all()?;
         Ok(grid.storage.into_grid())
     }
@@ -54,17 +54,11 @@ impl<S: Storage> Grid<S> {
 impl FileOptions {
     /// Like [`Grid::save`], but an existing file is replaced only if [`replace`](Self::replace) says so.
     pub fn save(&self, path: impl AsRef<Path>, grid: &Grid<impl Storage>) -> Result<()> {
-        self.copy_of(path.as_ref(), grid.view())?.finish(0).map(drop)
-    }
-
-    pub(crate) fn copy_of(&self, path: &Path, grid: GridRef<'_>) -> Result<NewFile> {
         let room = grid.bytes(Region::Labels).len() - labels::METADATA;
-        let options = self
-            .clone()
-            .bricks(self.bricks || grid.has_bricks())
-            .metadata_capacity(self.metadata_capacity.max(room));
-        let mut file = options.start(path, grid.size())?;
-        grid.storage.check()?;
-        file.put_grid(grid).map(|()| file)
+        let has_bricks = self.bricks || grid.has_bricks();
+        let layout = Layout::new(grid.size(), has_bricks, self.metadata_capacity.max(room))?;
+        let mut file = self.start_with(path.as_ref(), layout)?;
+        file.put_grid(grid.view())?;
+        file.finish(0)?.publish().map(drop)
     }
 }

@@ -1,7 +1,5 @@
 //! Page checksums, and the digest of them all.
 
-use crate::kernel::random::mix;
-
 /// The CRC-32 of 4,096 zeroes.
 const ZERO_PAGE: u32 = 0xC71C_0011;
 
@@ -16,16 +14,10 @@ pub(crate) fn digest_term(page: usize, checksum: u32) -> u64 {
     if checksum == 0 { 0 } else { mix((page as u64) << 32 | u64::from(checksum)) }
 }
 
-/// Puts the CRC-32 of all the other bytes in the last four, and returns it.
-pub(crate) fn seal(bytes: &mut [u8]) -> u32 {
-    let (rest, last) = bytes.split_at_mut(bytes.len() - 4);
-    let crc = crc32fast::hash(rest);
-    last.copy_from_slice(&crc.to_le_bytes());
-    crc
-}
-
-/// The CRC-32 that `seal` put in the last four bytes, if it is right.
-pub(crate) fn unseal(bytes: &[u8]) -> Option<u32> {
-    let (rest, &last) = bytes.split_last_chunk()?;
-    Some(u32::from_le_bytes(last)).filter(|&crc| crc == crc32fast::hash(rest))
+/// The finaliser of SplitMix64. It is part of the file format, so it shares no code with the
+/// random numbers that happen to use the same one.
+fn mix(mut value: u64) -> u64 {
+    value = (value ^ (value >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    value = (value ^ (value >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    value ^ (value >> 31)
 }

@@ -1,11 +1,12 @@
 //! Memory mappings: the only place where bytegrid trusts something that it cannot check.
 #![allow(unsafe_code)]
 
-use std::fs::File;
-use std::io;
 use std::ops::Range;
 
 use memmap2::{Mmap, MmapMut, MmapOptions};
+
+use crate::error::Result;
+use crate::store::fs::DiskFile;
 
 /// From this width on, a window's rows are too far apart for read-ahead to be of any use.
 const WIDE: u32 = 1 << 16;
@@ -45,8 +46,15 @@ impl Contract {
     }
 }
 
+/// The header, body and table of a file, mapped.
 #[derive(Debug)]
-pub(crate) enum Mapping {
+pub(crate) struct Mapping {
+    map: Map,
+    pub(crate) access: Access,
+}
+
+#[derive(Debug)]
+enum Map {
     /// For readers of a closed file. Windows does not charge this against its commit limit.
     ReadOnly(Mmap),
     /// Copy-on-write, so that nothing written here reaches the file.
@@ -54,45 +62,55 @@ pub(crate) enum Mapping {
 }
 
 impl Mapping {
-    pub(crate) fn new(file: &File, len: usize, private: bool, _: Contract) -> io::Result<Self> {
+    pub(crate) fn new(
+        file: &DiskFile,
+        len: usize,
+        private: bool,
+        access: Access,
+        _: Contract,
+    ) -> Result<Self> {
         let mut options = MmapOptions::new();
         // Without `no_reserve_swap`, Linux refuses a private mapping that is larger than memory.
         options.len(len).no_reserve_swap();
         // SAFETY: by the contract, only bytegrid changes the file, and the lock keeps out its other
         // writers. The one writer never trims the file below `len`, and writes within `len` only
         // while it has the mapping borrowed exclusively, so no reference sees a byte change.
-        unsafe {
+        let map = unsafe {
             if private {
-                options.map_copy(file).map(Self::Private)
+                options.map_copy(&file.file).map(Map::Private)
             } else {
-                options.map(file).map(Self::ReadOnly)
+                options.map(&file.file).map(Map::ReadOnly)
             }
-        }
+        };
+        let mut mapping = Self { map: map.map_err(file.error("map"))?, access };
+        mapping.set_access(access);
+        Ok(mapping)
     }
 
     #[inline]
     pub(crate) fn bytes(&self) -> &[u8] {
-        match self {
-            Self::ReadOnly(map) => map,
-            Self::Private(map) => map,
+        match &self.map {
+            Map::ReadOnly(map) => map,
+            Map::Private(map) => map,
         }
     }
 
     #[inline]
     pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
-        match self {
-            Self::ReadOnly(_) => {
+        match &mut self.map {
+            Map::ReadOnly(_) => {
                 unreachable!("a file that is written or replayed is mapped privately")
             }
-            Self::Private(map) => map,
+            Map::Private(map) => map,
         }
     }
 
     /// Only a hint, so a refusal is ignored.
-    pub(crate) fn set_access(&self, _access: Access) {
+    pub(crate) fn set_access(&mut self, access: Access) {
+        self.access = access;
         #[cfg(unix)]
         self.advise(
-            match _access {
+            match access {
                 Access::Normal => memmap2::Advice::Normal,
                 Access::Random => memmap2::Advice::Random,
                 Access::Sequential => memmap2::Advice::Sequential,
@@ -101,16 +119,19 @@ impl Mapping {
         );
     }
 
+    /// Reads a range ahead, if the system has been told not to do that by itself.
     pub(crate) fn prefetch(&self, _range: Range<usize>) {
         #[cfg(unix)]
-        self.advise(memmap2::Advice::WillNeed, _range);
+        if self.access == Access::Random {
+            self.advise(memmap2::Advice::WillNeed, _range);
+        }
     }
 
     #[cfg(unix)]
     fn advise(&self, advice: memmap2::Advice, range: Range<usize>) {
-        let _ = match self {
-            Self::ReadOnly(map) => map.advise_range(advice, range.start, range.len()),
-            Self::Private(map) => map.advise_range(advice, range.start, range.len()),
+        let _ = match &self.map {
+            Map::ReadOnly(map) => map.advise_range(advice, range.start, range.len()),
+            Map::Private(map) => map.advise_range(advice, range.start, range.len()),
         };
     }
 }

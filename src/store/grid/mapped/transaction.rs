@@ -72,7 +72,7 @@ impl Sealed for InTransaction<'_> {
 
     fn check(&self) -> Result<()> {
         // The others were checked when they were claimed.
-        self.writer.grid.storage.check_pages(|page| !self.writer.pending.has_touched(page))
+        self.writer.grid.storage.check_pages(|page| !self.writer.dirty.has_touched(page))
     }
 
     crate::grid::borrowed::forward_reads!(writer.grid.storage);
@@ -81,12 +81,12 @@ impl Sealed for InTransaction<'_> {
 impl SealedMut for InTransaction<'_> {
     fn admit(&mut self, claims: &[Claim]) -> Result<()> {
         let budget = self.writer.budget();
-        self.writer.pending.admit(&mut self.writer.grid.storage, claims, budget)
+        self.writer.dirty.admit(&mut self.writer.grid.storage, claims, budget)
     }
 
     fn check_claims(&mut self, claims: &[Claim]) -> Result<()> {
         let budget = self.writer.budget();
-        self.writer.pending.plan(&self.writer.grid.storage, claims, budget)
+        self.writer.dirty.plan(&self.writer.grid.storage, claims, budget)
     }
 
     fn check_room(&self, bytes: u64) -> Result<()> {

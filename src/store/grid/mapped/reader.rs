@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
-use super::frame::Frame;
-use super::header::VERSION;
-use super::image::{Image, Memory};
-use super::layout::pages_of;
-use super::locked::{Locked, Role};
-use super::mapping::{Access, Contract};
-use super::options::FileOptions;
+use super::mapping::{Access, Contract, Mapping};
 use crate::encoding::labels::METADATA;
 use crate::encoding::region::Region;
 use crate::error::Result;
 use crate::geometry::{Pos, Rect};
 use crate::grid::Grid;
+use crate::store::fs::{DiskFile, Lock};
+use crate::store::grid::header::VERSION;
+use crate::store::grid::image::Image;
+use crate::store::grid::layout::pages_of;
+use crate::store::grid::memory::Memory;
+use crate::store::grid::options::FileOptions;
+use crate::store::grid::state::FileState;
 
 /// A file mapped for reading. It has every reading method of [`Grid`].
 ///
@@ -68,21 +69,21 @@ impl MappedGrid {
     pub unsafe fn open(path: impl AsRef<Path>) -> Result<Self> {
         // SAFETY: the caller makes the same promise, and the file is locked next.
         let contract = unsafe { Contract::accept() };
-        let file = Locked::open(path.as_ref(), Role::Reader, &FileOptions::new().disk)?;
-        let frame = Frame::read(&file)?;
-        Self::map(file, &frame, frame.has_log, contract)
+        let file = DiskFile::open(path.as_ref(), Lock::Shared, &FileOptions::new().disk)?;
+        let state = FileState::read(&file)?;
+        Self::map(file, &state, state.has_log, contract)
     }
 
     pub(crate) fn map(
-        file: Locked,
-        frame: &Frame,
+        file: DiskFile,
+        state: &FileState,
         private: bool,
         contract: Contract,
     ) -> Result<Self> {
-        let layout = &frame.header.layout;
-        let memory =
-            Memory::map(&file, layout, private, Access::for_width(layout.size.width), contract)?;
-        Ok(Self { storage: Image::new(file, frame, memory)? })
+        let layout = &state.header.layout;
+        let access = Access::for_width(layout.size.width);
+        let memory = Memory::Mapped(Mapping::new(&file, layout.end, private, access, contract)?);
+        Ok(Self { storage: Image::new(file, state, memory)? })
     }
 
     /// Checks the whole file: headers, log, checksums, padding and every block. The time follows
@@ -137,15 +138,14 @@ impl MappedGrid {
             cells_offset: offset(Region::Cells),
             bricks_offset: layout.has_bricks.then(|| offset(Region::Bricks)),
             metadata_capacity: layout.metadata_capacity,
-            has_pending_log: self.storage.tail.records_len(layout) > 0,
+            has_pending_log: self.storage.log_len() > 0,
         }
     }
 
     /// Tells the system how the file will be read.
     pub fn set_access(&mut self, access: Access) {
-        if let Memory::Mapped(mapping, kept) = &mut self.storage.memory {
+        if let Memory::Mapped(mapping) = &mut self.storage.memory {
             mapping.set_access(access);
-            *kept = access;
         }
     }
 }

@@ -1,28 +1,26 @@
-//! What a file's two header slots and its length say together.
+//! Whether a file was closed, and which header holds: what its two slots and its length tell.
 
 use super::header::{Header, MAGIC, Slot};
 use super::layout::{BODY, PAGE};
-use super::locked::Locked;
 use crate::error::{Error, Result};
 use crate::kernel::scan::{self, Test};
+use crate::store::fs::DiskFile;
 
 #[derive(Debug)]
-pub(crate) struct Frame {
+pub(crate) struct FileState {
     /// From the newer sound slot.
     pub(crate) header: Header,
     /// The other slot, which is the one to overwrite first.
-    #[cfg(feature = "mmap")]
     pub(crate) spare_slot: usize,
     pub(crate) len: u64,
     /// Whether a writer stopped without closing the file.
-    #[cfg(feature = "mmap")]
     pub(crate) has_log: bool,
     /// Damage that does not keep the grid from being read.
     pub(crate) flaw: Option<String>,
 }
 
-impl Frame {
-    pub(crate) fn read(file: &Locked) -> Result<Self> {
+impl FileState {
+    pub(crate) fn read(file: &DiskFile) -> Result<Self> {
         let len = file.len()?;
         let mut bytes = vec![0; BODY];
         file.read(0, &mut bytes[..len.min(BODY as u64) as usize])?;
@@ -61,24 +59,16 @@ impl Frame {
             }
             _ => None,
         };
-        Ok(Self {
-            header,
-            #[cfg(feature = "mmap")]
-            spare_slot: 1 - slot,
-            len,
-            #[cfg(feature = "mmap")]
-            has_log,
-            flaw,
-        })
+        Ok(Self { header, spare_slot: 1 - slot, len, has_log, flaw })
     }
 }
 
-fn is_blank_page(file: &Locked, offset: u64) -> Result<bool> {
+fn is_blank_page(file: &DiskFile, offset: u64) -> Result<bool> {
     let mut page = [0; PAGE];
     file.read(offset, &mut page).map(|()| !scan::any(&page, Test::NON_ZERO))
 }
 
-fn unreadable(file: &Locked, slots: &[u8], len: u64) -> Error {
+fn unreadable(file: &DiskFile, slots: &[u8], len: u64) -> Error {
     let foreign = |cause| Error::NotAGridFile { path: file.path.clone(), cause };
     match slots.chunks(PAGE).any(|slot| slot.starts_with(&MAGIC)) {
         true if len < BODY as u64 => {

@@ -1,12 +1,11 @@
-//! The open transaction's changes: admitting them, undoing them, and turning them into a record.
+//! A writer's dirty pages: admitting a transaction's changes to them, undoing those changes, and
+//! turning them into a log record.
+
+use std::collections::BTreeSet;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::checksum;
-use super::image::Image;
-use super::layout::{PAGE, page_range, pages_of};
-use super::ledger::Ledger;
-use super::log::{HEAD, PAGE_HEAD};
+use super::cost;
 use crate::catalog::Catalog;
 use crate::encoding::labels::METADATA;
 use crate::encoding::region::{LINE, Region};
@@ -15,6 +14,11 @@ use crate::grid::claim::Claim;
 use crate::grid::storage::Sealed;
 use crate::kernel::bits::{low_bits, ones};
 use crate::memory;
+use crate::store::grid::checksum;
+use crate::store::grid::image::Image;
+use crate::store::grid::layout::{PAGE, page_range, pages_of};
+use crate::store::grid::replay::PAGE_HEAD;
+use crate::store::log::HEAD;
 
 /// A claimed line is held three times: in its page, for rollback, and in the record.
 const LINE_COST: usize = size_of::<(usize, [u8; LINE])>() + LINE;
@@ -22,31 +26,35 @@ const LINE_COST: usize = size_of::<(usize, [u8; LINE])>() + LINE;
 /// Buffers larger than this are given back after a transaction.
 const KEPT: usize = 4 << 20;
 
-/// A page that has been copied since the last checkpoint.
+/// A body page that has been written in memory since the last checkpoint.
 #[derive(Clone, Copy, Debug, Default)]
-struct Copied {
+struct DirtyPage {
     /// The lines that the open transaction has claimed.
     lines: u64,
     /// Whether it is known to match its checksum, apart from those lines.
     sound: bool,
-    /// Whether it is in the log, and must be written home.
+    /// Whether it is in the log, so that the next checkpoint must write it.
     committed: bool,
 }
 
-/// The pages of the private mapping that are no longer the file's, and the way back from the open
-/// transaction's part in that.
+/// The state of each dirty body page, and the undo log of the open transaction.
+///
+/// [`Image::dirty`] has the same pages and those of the table, in order, for scans and for readers,
+/// which have no writer. They are hashed here because every edit looks one up.
 #[derive(Debug, Default)]
-pub(crate) struct Pending {
-    copied: HashMap<usize, Copied>,
-    ledger: Ledger,
+pub(crate) struct DirtyPages {
+    pages: HashMap<usize, DirtyPage>,
+    /// The memory that all of them take.
+    memory_used: usize,
     /// The pages in which the transaction has claimed lines.
     touched: Vec<usize>,
     /// The offset and old bytes of each of those lines.
     undo: Vec<(usize, [u8; LINE])>,
     /// Damaged pages that are being overwritten, with the checksum that their old bytes had.
     repairs: Vec<(usize, u32)>,
+    /// How much of its budget the transaction has used.
     spent: usize,
-    /// Scratch: pages and lines that are being admitted.
+    /// The pages and lines of the edit that is being admitted.
     wanted: Vec<Wanted>,
     pub(crate) record: Vec<u8>,
     /// The new checksum of each page in `record`.
@@ -61,37 +69,37 @@ struct Wanted {
     overwritten: bool,
 }
 
-impl Pending {
+impl DirtyPages {
     /// For an image into which a log may have been replayed. Its pages are not known to be sound.
     pub(crate) fn new(image: &Image) -> Self {
-        let mut pending = Self::default();
-        for &page in image.changed.range(image.layout.body_pages()) {
-            pending.copied.insert(page, Copied { committed: true, ..Copied::default() });
-            pending.ledger.charge(page);
+        let (mut dirty, mut previous) = (Self::default(), None);
+        for &page in image.dirty.range(image.layout.body_pages()) {
+            dirty.pages.insert(page, DirtyPage { committed: true, ..DirtyPage::default() });
+            dirty.memory_used += cost::of_dirtying(page, &BTreeSet::new(), previous.replace(page));
         }
-        pending
+        dirty
     }
 
-    /// The memory that copied pages take.
-    pub(crate) fn copied_bytes(&self) -> usize {
-        self.ledger.total
+    /// The memory that dirty pages take.
+    pub(crate) fn memory_used(&self) -> usize {
+        self.memory_used
     }
 
     /// Whether the open transaction has claimed any of the page.
     pub(crate) fn has_touched(&self, page: usize) -> bool {
-        self.copied.get(&page).is_some_and(|copied| copied.lines != 0)
+        self.pages.get(&page).is_some_and(|state| state.lines != 0)
     }
 
     /// The body and table pages that a checkpoint must write, in order.
     pub(crate) fn committed_pages(&self, image: &Image) -> Vec<usize> {
-        let body = self.copied.iter().filter(|(_, copied)| copied.committed).map(|(&page, _)| page);
-        let mut pages: Vec<_> = body
-            .chain(image.changed.range(pages_of(image.layout.table.clone())).copied())
-            .collect();
+        let body = self.pages.iter().filter(|(_, state)| state.committed).map(|(&page, _)| page);
+        let mut pages: Vec<_> =
+            body.chain(image.dirty.range(pages_of(image.layout.table.clone())).copied()).collect();
         pages.sort_unstable();
         pages
     }
 
+    /// Makes the claimed lines writable and keeps their old bytes, or refuses and changes nothing.
     pub(crate) fn admit(
         &mut self,
         image: &mut Image,
@@ -102,10 +110,8 @@ impl Pending {
         let mut damaged = Vec::new();
         for wanted in &self.wanted {
             // Checked before the first change, so that old damage never gets a new checksum.
-            let known = self
-                .copied
-                .get(&wanted.page)
-                .is_some_and(|copied| copied.sound || copied.lines != 0);
+            let known =
+                self.pages.get(&wanted.page).is_some_and(|state| state.sound || state.lines != 0);
             if !known && !image.is_sound(wanted.page) {
                 damaged.push(wanted.page);
             }
@@ -164,10 +170,10 @@ impl Pending {
                         (start.max(whole.start) - whole.start, end.min(whole.end) - whole.start);
                     let overwritten =
                         claim.overwrites && from == 0 && end >= whole.end.min(region.end);
-                    let copied = self.copied.get(&page);
+                    let state = self.pages.get(&page);
                     let mut lines =
                         low_bits(to.div_ceil(LINE) as u32) & !low_bits((from / LINE) as u32);
-                    lines &= !copied.map_or(0, |copied| copied.lines);
+                    lines &= !state.map_or(0, |state| state.lines);
                     match self.wanted.last_mut() {
                         _ if lines == 0 => {}
                         Some(last) if last.page == page => {
@@ -176,8 +182,12 @@ impl Pending {
                             last.overwritten |= overwritten;
                         }
                         last => {
-                            if copied.is_none() {
-                                cost += self.ledger.quote(page, last.map(|last| last.page));
+                            if state.is_none() {
+                                cost += cost::of_dirtying(
+                                    page,
+                                    &image.dirty,
+                                    last.map(|last| last.page),
+                                );
                             }
                             self.wanted.push(Wanted { page, lines, overwritten });
                         }
@@ -193,21 +203,23 @@ impl Pending {
     }
 
     fn claim(&mut self, image: &mut Image, page: usize, lines: u64, sound: bool) {
-        let copied = self.copied.entry(page).or_insert_with(|| {
-            image.changed.insert(page);
-            self.spent += self.ledger.charge(page);
-            Copied::default()
+        let state = self.pages.entry(page).or_insert_with(|| {
+            let cost = cost::of_dirtying(page, &image.dirty, None);
+            image.dirty.insert(page);
+            self.spent += cost;
+            self.memory_used += cost;
+            DirtyPage::default()
         });
-        if copied.lines == 0 {
+        if state.lines == 0 {
             self.touched.push(page);
-            copied.sound = sound;
+            state.sound = sound;
         }
         let (old, _) = image.page(page).as_chunks();
-        for line in ones(lines & !copied.lines).map(|line| line as usize) {
+        for line in ones(lines & !state.lines).map(|line| line as usize) {
             self.undo.push((page * PAGE + line * LINE, old[line]));
             self.spent += LINE_COST;
         }
-        copied.lines |= lines;
+        state.lines |= lines;
     }
 
     /// Builds `record` from the lines that really changed, and returns the new digest. If there
@@ -216,8 +228,8 @@ impl Pending {
         for (offset, old) in &self.undo {
             if image.memory.get(*offset..offset + LINE) == old {
                 // All of a repaired page is logged, since the file may not hold what was read.
-                self.copied.entry(offset / PAGE).and_modify(|copied| {
-                    copied.lines &= !(u64::from(copied.sound) << (offset % PAGE / LINE))
+                self.pages.entry(offset / PAGE).and_modify(|state| {
+                    state.lines &= !(u64::from(state.sound) << (offset % PAGE / LINE))
                 });
             }
         }
@@ -229,7 +241,7 @@ impl Pending {
         self.record.resize(HEAD, 0);
         let mut digest = self.digest_to_build_on(image);
         for &page in &self.touched {
-            let (lines, bytes) = (self.copied[&page].lines, image.page(page));
+            let (lines, bytes) = (self.pages[&page].lines, image.page(page));
             if lines != 0 {
                 let checksum = checksum::of_page(bytes);
                 digest =
@@ -247,8 +259,11 @@ impl Pending {
         Ok((!self.checksums.is_empty()).then_some(digest))
     }
 
-    /// If what was damaged in a repaired page was its checksum, the digest holds the true one, and
-    /// taking the stored one out would leave it wrong for ever.
+    /// The digest from which to subtract the stored checksums of the pages that change.
+    ///
+    /// A page can fail because its entry in the table is damaged. The digest then still includes
+    /// the true checksum, and subtracting the damaged one would leave it wrong for ever, so that
+    /// difference is added first.
     fn digest_to_build_on(&self, image: &Image) -> u64 {
         let digest = image.tail.digest;
         if self.repairs.is_empty() {
@@ -275,20 +290,20 @@ impl Pending {
         digest.wrapping_add(correction)
     }
 
-    /// The prepared record is in the log.
+    /// Ends the transaction, whose prepared record is now in the log.
     pub(crate) fn commit(&mut self, image: &mut Image) {
         for &(page, checksum) in &self.checksums {
             let entry = image.layout.entry(page);
             image.memory.get_mut(entry..entry + 4).copy_from_slice(&checksum.to_le_bytes());
-            image.changed.insert(entry / PAGE);
-            self.copied.insert(page, Copied { lines: 0, sound: true, committed: true });
+            image.dirty.insert(entry / PAGE);
+            self.pages.insert(page, DirtyPage { lines: 0, sound: true, committed: true });
         }
         // The rest have no lines left.
         self.touched.clear();
         self.clear();
     }
 
-    /// Does nothing if no transaction is open.
+    /// Puts back the old bytes. It does nothing if no transaction is open.
     pub(crate) fn roll_back(&mut self, image: &mut Image) {
         let mut catalog_changed = false;
         for (offset, old) in &self.undo {
@@ -317,7 +332,7 @@ impl Pending {
 
     fn clear(&mut self) {
         for page in self.touched.drain(..) {
-            self.copied.entry(page).and_modify(|copied| copied.lines = 0);
+            self.pages.entry(page).and_modify(|state| state.lines = 0);
         }
         self.spent = 0;
         empty(&mut self.undo);

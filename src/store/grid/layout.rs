@@ -68,6 +68,11 @@ impl Layout {
         self.regions[region as usize].clone()
     }
 
+    /// Where the log's first record goes.
+    pub(crate) fn first_record(&self) -> u64 {
+        (self.end + PAGE) as u64
+    }
+
     /// The numbers of the pages that have checksums.
     pub(crate) fn body_pages(&self) -> Range<usize> {
         BODY / PAGE..self.table.start / PAGE

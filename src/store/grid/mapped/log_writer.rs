@@ -1,16 +1,11 @@
 //! The writer's side of the log and the header slots: what is written when, and what is synced.
 
-use std::hash::{BuildHasher, RandomState};
-use std::io;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-use super::disk::Barrier;
-use super::frame::Frame;
-use super::header::Header;
-use super::layout::{BODY, PAGE};
-use super::locked::Locked;
-use super::log::{HEAD, Head, Tail};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::store::fs::{Barrier, DiskFile};
+use crate::store::grid::header::Header;
+use crate::store::grid::layout::{BODY, PAGE};
+use crate::store::grid::state::FileState;
+use crate::store::log::{HEAD, Head, Syncs, Tail, new_salt};
 
 /// The log grows by as much again as it has, within these bounds.
 const MIN_STEP: u64 = 64 << 10;
@@ -19,38 +14,29 @@ const MAX_STEP: u64 = 1 << 20;
 const PIECE: usize = 64 << 10;
 
 #[derive(Debug)]
-pub(crate) struct Journal {
+pub(crate) struct LogWriter {
     header: Header,
     /// The slot that may be stale or torn, and so is written first.
     spare_slot: u64,
     file_len: u64,
     /// The log has disk space up to here, so writing and syncing a record changes no metadata.
     filled: u64,
-    /// Whether this handle began the generation. It never appends to another's, where a lost record
-    /// could have left sound ones after it.
+    /// Whether this handle began the log's generation. It never appends to an older one, where
+    /// whole records may follow a torn one, and would come back to life if the gap were filled.
     is_own: bool,
-    /// Held across each sync. The system reports a failure once, so a second sync that overlapped
-    /// could otherwise succeed, and be believed.
-    stored: Mutex<Stored>,
+    pub(crate) syncs: Syncs,
 }
 
-#[derive(Debug)]
-struct Stored {
-    /// The log is durable up to here.
-    offset: u64,
-    poison: Option<io::Error>,
-}
-
-impl Journal {
-    pub(crate) fn new(frame: &Frame) -> Self {
-        let start = Tail::new(&frame.header).offset;
+impl LogWriter {
+    pub(crate) fn new(state: &FileState) -> Self {
+        let start = state.header.empty_log().offset;
         Self {
-            header: frame.header.clone(),
-            spare_slot: frame.spare_slot as u64,
-            file_len: frame.len,
+            header: state.header.clone(),
+            spare_slot: state.spare_slot as u64,
+            file_len: state.len,
             filled: start,
             is_own: false,
-            stored: Mutex::new(Stored { offset: start, poison: None }),
+            syncs: Syncs::new(start),
         }
     }
 
@@ -65,10 +51,10 @@ impl Journal {
 
     /// Writes the slots and the log again. A killed writer, or one whose sync failed, can leave
     /// bytes in the page cache that never reached the disk and that no later sync would send.
-    pub(crate) fn recover(&mut self, file: &Locked, tail: Tail) -> Result<()> {
+    pub(crate) fn recover(&mut self, file: &DiskFile, tail: Tail) -> Result<()> {
         let mut bytes = vec![0; PIECE];
         for range in
-            [0..BODY as u64, Tail::new(&self.header).offset..tail.offset.min(self.file_len)]
+            [0..BODY as u64, self.header.empty_log().offset..tail.offset.min(self.file_len)]
         {
             for offset in range.clone().step_by(PIECE) {
                 let piece = &mut bytes[..(range.end - offset).min(PIECE as u64) as usize];
@@ -85,18 +71,19 @@ impl Journal {
     /// failure leaves nothing that a later opening could find.
     pub(crate) fn append(
         &mut self,
-        file: &Locked,
+        file: &DiskFile,
         tail: Tail,
         digest: u64,
         record: &mut [u8],
     ) -> Result<Tail> {
         let tail = if self.is_own { tail } else { self.start_generation(file, tail)? };
-        self.reserve(file, tail.offset + record.len() as u64)?;
+        // A spare page follows each record, so a log that ends with its file is known to be cut.
+        self.reserve(file, tail.offset + (record.len() + PAGE) as u64)?;
         let (head_bytes, body) = record.split_at_mut(HEAD);
         let head = Head {
             salt: self.header.salt,
             commit: tail.commit + 1,
-            synced: self.lock(file)?.offset,
+            synced: self.syncs.durable(file)?,
             digest,
             body_len: body.len() as u32,
             body_checksum: crc32fast::hash(body),
@@ -105,52 +92,39 @@ impl Journal {
         let (bytes, checksum) = head.encode();
         head_bytes.copy_from_slice(&bytes);
         // Even a write that fails may have put the whole record there.
-        self.or_poison(file, || file.write(tail.offset, record))?;
-        Ok(tail.after(&head, checksum))
+        self.syncs.or_poison(file, || file.write(tail.offset, record))?;
+        Ok(tail.after(&head, checksum, PAGE))
     }
 
     /// Makes the log durable up to `tail`, if it is not yet.
-    pub(crate) fn sync_log(&self, file: &Locked, tail: Tail, why: Barrier) -> Result<()> {
-        if self.lock(file)?.offset < tail.offset { self.sync(file, tail, why) } else { Ok(()) }
+    pub(crate) fn sync_log(&self, file: &DiskFile, tail: Tail, why: Barrier) -> Result<()> {
+        self.syncs.sync_up_to(file, tail.offset, why)
     }
 
-    pub(crate) fn sync(&self, file: &Locked, tail: Tail, why: Barrier) -> Result<()> {
-        let mut stored = self.lock(file)?;
-        file.sync(why).map_err(|error| stored.poison(file, error))?;
-        stored.offset = tail.offset;
-        Ok(())
+    pub(crate) fn sync(&self, file: &DiskFile, tail: Tail, why: Barrier) -> Result<()> {
+        self.syncs.sync(file, tail.offset, why)
     }
 
-    /// Retires the log, whose changes are all home and synced, and returns the empty one that follows.
-    pub(crate) fn start_generation(&mut self, file: &Locked, tail: Tail) -> Result<Tail> {
+    /// Retires the log, and returns the empty one that follows. All its changes must have been
+    /// written in place and synced.
+    pub(crate) fn start_generation(&mut self, file: &DiskFile, tail: Tail) -> Result<Tail> {
         if !self.has_log() {
             self.grow(file, self.filled + MIN_STEP)?;
             // Until this is known to be stored, the slots must not be touched.
             self.sync(file, tail, Barrier::LogExists)?;
         }
-        // Unpredictable, so that cells in an old record cannot pose as a new one. Never 0.
-        let salt = RandomState::new().hash_one(self.header.sequence) | 1;
-        self.publish(file, tail, salt)?;
+        self.write_slots(file, tail, new_salt())?;
         self.is_own = true;
-        Ok(Tail::new(&self.header))
+        Ok(self.header.empty_log())
     }
 
-    /// Marks the file closed. All changes are home and synced.
-    pub(crate) fn close(&mut self, file: &Locked, tail: Tail) -> Result<()> {
-        self.publish(file, tail, 0)
+    /// Marks the file closed. All changes must have been written in place and synced.
+    pub(crate) fn close(&mut self, file: &DiskFile, tail: Tail) -> Result<()> {
+        self.write_slots(file, tail, 0)
     }
 
-    /// Refuses if the handle is poisoned.
-    pub(crate) fn check(&self, file: &Locked) -> Result<()> {
-        self.lock(file).map(drop)
-    }
-
-    pub(crate) fn or_poison<T>(&self, file: &Locked, act: impl FnOnce() -> Result<T>) -> Result<T> {
-        let mut stored = self.lock(file)?;
-        act().map_err(|error| stored.poison(file, error))
-    }
-
-    fn publish(&mut self, file: &Locked, tail: Tail, salt: u64) -> Result<()> {
+    /// Writes and syncs a new header in each slot in turn, so that a crash can tear only one.
+    fn write_slots(&mut self, file: &DiskFile, tail: Tail, salt: u64) -> Result<()> {
         let header = Header {
             sequence: self.header.sequence + 1,
             commit: tail.commit,
@@ -162,15 +136,15 @@ impl Journal {
         for (slot, why) in
             [(self.spare_slot, Barrier::FirstSlot), (1 - self.spare_slot, Barrier::SecondSlot)]
         {
-            self.or_poison(file, || file.write(slot * PAGE as u64, &page))?;
-            self.sync(file, Tail::new(&header), why)?;
+            self.syncs.or_poison(file, || file.write(slot * PAGE as u64, &page))?;
+            self.sync(file, header.empty_log(), why)?;
         }
         self.header = header;
         Ok(())
     }
 
     /// Writes zeroes ahead of the log, so that a full disk is met here, where it harms nothing.
-    fn reserve(&mut self, file: &Locked, end: u64) -> Result<()> {
+    fn reserve(&mut self, file: &DiskFile, end: u64) -> Result<()> {
         if end > self.filled {
             let step = (self.filled - self.header.layout.end as u64).clamp(MIN_STEP, MAX_STEP);
             let goal = end
@@ -187,36 +161,11 @@ impl Journal {
         Ok(())
     }
 
-    fn grow(&mut self, file: &Locked, len: u64) -> Result<()> {
+    fn grow(&mut self, file: &DiskFile, len: u64) -> Result<()> {
         if len > self.file_len {
             file.set_len(len)?;
             self.file_len = len;
         }
         Ok(())
-    }
-
-    fn lock(&self, file: &Locked) -> Result<MutexGuard<'_, Stored>> {
-        let stored = self.stored.lock().unwrap_or_else(PoisonError::into_inner);
-        match &stored.poison {
-            Some(cause) => Err(poisoned(file, cause)),
-            None => Ok(stored),
-        }
-    }
-}
-
-impl Stored {
-    fn poison(&mut self, file: &Locked, error: Error) -> Error {
-        let cause = match error {
-            Error::Io { cause, .. } => cause,
-            other => io::Error::other(other),
-        };
-        poisoned(file, self.poison.insert(cause))
-    }
-}
-
-fn poisoned(file: &Locked, cause: &io::Error) -> Error {
-    Error::Poisoned {
-        path: file.path.clone(),
-        cause: io::Error::new(cause.kind(), cause.to_string()),
     }
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::checksum;
-use super::frame::Frame;
 use super::image::Image;
-use super::log;
+use super::replay::replay;
+use super::state::FileState;
 use crate::encoding::region::Region;
 use crate::error::{Damage, Error, Result};
 use crate::grid::Grid;
@@ -19,11 +19,11 @@ impl Grid<Image> {
     pub(crate) fn verify_all(&self) -> Result<()> {
         let image = &self.storage;
         image.check()?;
-        let frame = Frame::read(&image.file)?;
-        if let Some(flaw) = &frame.flaw {
+        let state = FileState::read(&image.file)?;
+        if let Some(flaw) = &state.flaw {
             return Err(image.file.damaged(flaw));
         }
-        let stored = log::replay(&image.file, &frame, |_| {})?.commit;
+        let stored = replay(&image.file, &state, |_| {})?.tail.commit;
         if stored < image.tail.commit {
             return Err(image
                 .file
@@ -58,6 +58,17 @@ impl Image {
             return Err(self.file.damaged("the checksums do not add up to their digest, so a page was lost together with its own"));
         }
         Ok(())
+    }
+
+    /// Checks a file whose log may have lost its end. If a checkpoint was under way, the body holds
+    /// pages of commits that the log no longer has, and the two together are no commit at all.
+    pub(crate) fn check_not_mixed(&self) -> Result<()> {
+        self.check_pages(|_| true).map_err(|_| {
+            self.file.damaged(format!(
+                "it is truncated: its log stops at commit {}, which its pages do not match",
+                self.tail.commit
+            ))
+        })
     }
 
     /// The only pages that can be wrong: those that have a checksum or hold data.

@@ -139,7 +139,7 @@ impl FileBuilder {
             .into_iter()
             .zip(front)
             .try_for_each(|(region, bytes)| file.put(file.layout.region(region).start, bytes))?;
-        file.finish(0).map(drop)
+        file.finish(0)?.publish().map(drop)
     }
 }
 

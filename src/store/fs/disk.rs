@@ -1,7 +1,7 @@
 //! Every change to a file passes through here, so that tests can put a failing disk behind it.
 
 use std::fmt::Debug;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
@@ -10,7 +10,7 @@ use super::os;
 
 /// Why a sync is there. A test skips each in turn, and must then lose data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "mmap"), allow(dead_code))]
+#[cfg_attr(feature = "testing", derive(strum::VariantArray))]
 pub enum Barrier {
     /// A new file is whole before it gets its name.
     NewFile,
@@ -18,9 +18,9 @@ pub enum Barrier {
     NewName,
     /// A name whose maker was killed before it could sync is stored before a commit relies on it.
     AdoptedName,
-    /// The log exists before a slot can be torn, since only with a log is that not damage.
+    /// The log exists before a header slot is written. A torn slot in a file with no log is damage.
     LogExists,
-    /// One slot is whole before the other is touched.
+    /// One header slot is whole before the other is touched.
     FirstSlot,
     /// Both are whole before the log is used or trimmed.
     SecondSlot,
@@ -28,10 +28,10 @@ pub enum Barrier {
     Commit,
     /// Deferred commits are stored before `sync` returns.
     Sync,
-    /// Deferred commits are stored before their pages go home.
-    LogBeforeHome,
-    /// The pages are home before the log that holds them is retired.
-    Home,
+    /// Deferred commits are stored before a checkpoint writes their pages in place.
+    LogBeforePages,
+    /// A checkpoint's pages are stored before the log that holds them is retired.
+    Pages,
     /// What a killed writer left in the page cache is stored before anything relies on it.
     Recovery,
 }
@@ -53,9 +53,15 @@ pub trait Disk: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
         file.sync_data()
     }
 
-    /// Stores the names in the directory of `path`, which is absolute.
-    fn sync_name(&self, path: &Path, _why: Barrier) -> io::Result<()> {
-        os::sync_directory(path.parent().unwrap_or(path))
+    /// Renames a file atomically. Unless `replace` is true, a file at `to` is `AlreadyExists`.
+    fn rename(&self, from: &Path, to: &Path, replace: bool) -> io::Result<()> {
+        // On Windows, the rename in `std` can replace a file that is open, and `tempfile`'s cannot.
+        if replace { fs::rename(from, to) } else { os::rename_no_replace(from, to) }
+    }
+
+    /// Stores the name of `file`, which is the absolute `path`.
+    fn sync_name(&self, file: &File, path: &Path, _why: Barrier) -> io::Result<()> {
+        os::sync_directory(file, path.parent().unwrap_or(path))
     }
 }
 

@@ -1,0 +1,211 @@
+//! An open file, with its lock, whose errors carry its path.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, ErrorKind};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::process;
+use std::sync::Arc;
+
+use super::{Barrier, Disk, os};
+use crate::error::{Damage, Error, Result};
+
+/// How often to try again when the file is replaced just as it is being locked.
+pub(super) const ATTEMPTS: usize = 16;
+
+/// How a handle shares its file. A lock keeps out other locks, and never a read or a write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lock {
+    /// Read-only, beside any writer.
+    #[allow(dead_code, reason = "a grid file's readers all lock it")]
+    None,
+    /// Read-only, and keeps out writers.
+    Shared,
+    /// Writable, and keeps out all other locks.
+    Exclusive,
+    /// Like `Exclusive`, but goes on with no lock on a file system that has none.
+    ExclusiveIfSupported,
+}
+
+/// An open file. Any number of threads can read and write it at once, each at its own offset.
+#[derive(Debug)]
+pub(crate) struct DiskFile {
+    pub(crate) file: File,
+    /// As the caller spelled it, for messages.
+    pub(crate) path: PathBuf,
+    /// With links and the working directory resolved, as they were at opening.
+    pub(crate) real_path: PathBuf,
+    pub(crate) disk: Arc<dyn Disk>,
+    pub(super) lock: Lock,
+    /// The process that opened it.
+    opener: u32,
+}
+
+pub(super) fn io_error(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::Io { action, path: path.into(), cause }
+}
+
+impl Error {
+    pub(crate) fn is_io(&self, kind: ErrorKind) -> bool {
+        matches!(self, Self::Io { cause, .. } if cause.kind() == kind)
+    }
+
+    pub(crate) fn is_disk_full(&self) -> bool {
+        self.is_io(ErrorKind::StorageFull) || self.is_io(ErrorKind::QuotaExceeded)
+    }
+}
+
+impl DiskFile {
+    /// Opens and locks the file that `path` names. It never waits for a lock.
+    pub(crate) fn open(path: &Path, lock: Lock, disk: &Arc<dyn Disk>) -> Result<Self> {
+        for _ in 0..ATTEMPTS {
+            // Opening a pipe would wait for its writer.
+            if !fs::metadata(path).map_err(io_error("open", path))?.is_file() {
+                return Err(Error::NotAGridFile {
+                    path: path.into(),
+                    cause: "it is not a regular file",
+                });
+            }
+            let real_path = fs::canonicalize(path).map_err(io_error("open", path))?;
+            let file = File::options()
+                .read(true)
+                .write(!matches!(lock, Lock::None | Lock::Shared))
+                .open(&real_path)
+                .map_err(io_error("open", path))?;
+            let opened = Self::new(file, path, real_path, lock, disk)?;
+            if lock == Lock::None || opened.is_still_named()? {
+                return Ok(opened);
+            }
+        }
+        Err(Error::InUse { path: path.into() })
+    }
+
+    pub(super) fn new(
+        file: File,
+        path: &Path,
+        real_path: PathBuf,
+        lock: Lock,
+        disk: &Arc<dyn Disk>,
+    ) -> Result<Self> {
+        match if lock == Lock::None { Ok(()) } else { os::try_lock(&file, lock != Lock::Shared) } {
+            Err(TryLockError::WouldBlock) => Err(Error::InUse { path: path.into() }),
+            Err(TryLockError::Error(cause)) if lock != Lock::ExclusiveIfSupported => {
+                Err(io_error("lock", path)(cause))
+            }
+            _ => {
+                let (path, disk) = (path.into(), disk.clone());
+                Ok(Self { file, path, real_path, disk, lock, opener: process::id() })
+            }
+        }
+    }
+
+    /// Whether the path still leads to this file, and not to one that has replaced it.
+    pub(crate) fn is_still_named(&self) -> Result<bool> {
+        match os::is_at(&self.file, &self.real_path) {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
+                Ok(false)
+            }
+            result => result.map_err(self.error("identify")),
+        }
+    }
+
+    /// Refuses if the file has no name left, so that all it holds will go when it is closed. One
+    /// that was only moved passes.
+    pub(crate) fn check_reachable(&self) -> Result<()> {
+        if os::has_links(&self.file).map_err(self.error("identify"))? || self.is_still_named()? {
+            return Ok(());
+        }
+        let cause = "it was replaced or removed while open, so its commits will be lost";
+        Err(self.error("store")(io::Error::new(ErrorKind::NotFound, cause)))
+    }
+
+    /// Whether this process is a forked child of the one that opened the file. The two share the
+    /// lock, so it cannot keep them apart.
+    pub(crate) fn is_inherited(&self) -> bool {
+        self.opener != process::id()
+    }
+
+    /// Refuses in a forked child. Every change to the file starts with this.
+    pub(crate) fn check_process(&self) -> Result<()> {
+        if self.is_inherited() {
+            let cause = "only the process that opened it may write to it, and this is a fork";
+            return Err(self.error("write to")(io::Error::new(ErrorKind::PermissionDenied, cause)));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn len(&self) -> Result<u64> {
+        Ok(self.file.metadata().map_err(self.error("read"))?.len())
+    }
+
+    /// Fills all of `bytes`, or fails with `UnexpectedEof` if the file ends first.
+    pub(crate) fn read(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
+        os::read_at(&self.file, offset, bytes).map_err(self.error("read"))
+    }
+
+    /// The first offset in `range` that is not in a hole.
+    pub(crate) fn data_start(&self, range: Range<u64>) -> Option<u64> {
+        if range.is_empty() {
+            return None;
+        }
+        os::seek_data(&self.file, range.start).filter(|&start| start < range.end)
+    }
+
+    /// The first stretch of `range` that is not a hole. Some file systems walk all the way to the
+    /// next hole to answer this, however short the range is.
+    pub(crate) fn next_data(&self, range: Range<u64>) -> Option<Range<u64>> {
+        let start = self.data_start(range.clone())?;
+        Some(start..os::seek_hole(&self.file, start).clamp(start + 1, range.end))
+    }
+
+    /// Each stretch of `range` that is not a hole.
+    pub(crate) fn data_in(&self, range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        let end = range.end;
+        std::iter::successors(self.next_data(range), move |last| self.next_data(last.end..end))
+    }
+
+    pub(crate) fn write(&self, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.check_process()?;
+        self.disk.write(&self.file, offset, bytes).map_err(self.error("write to"))
+    }
+
+    pub(crate) fn set_len(&self, len: u64) -> Result<()> {
+        self.check_process()?;
+        self.disk.set_len(&self.file, len).map_err(self.error("set the length of"))
+    }
+
+    pub(crate) fn sync(&self, why: Barrier) -> Result<()> {
+        self.check_process()?;
+        self.disk.sync(&self.file, why).map_err(self.error("sync"))
+    }
+
+    pub(crate) fn sync_name(&self, why: Barrier) -> Result<()> {
+        let synced = self.disk.sync_name(&self.file, &self.real_path, why);
+        synced.map_err(self.error("sync the directory of"))
+    }
+
+    pub(super) fn rename_from(&self, temporary: &Path, replace: bool) -> Result<()> {
+        self.check_process()?;
+        self.disk.rename(temporary, &self.real_path, replace).map_err(self.error("name"))
+    }
+
+    pub(crate) fn error(&self, action: &'static str) -> impl FnOnce(io::Error) -> Error {
+        io_error(action, &self.path)
+    }
+
+    pub(crate) fn damaged(&self, what: impl ToString) -> Error {
+        Error::Damaged { path: self.path.clone(), damage: vec![Damage::Other(what.to_string())] }
+    }
+}
+
+impl Drop for DiskFile {
+    /// Closing is not enough: a child that another thread has just forked shares the lock. For the
+    /// same reason, a child must not unlock.
+    fn drop(&mut self) {
+        if self.lock != Lock::None && !self.is_inherited() {
+            let _ = os::unlock(&self.file);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The file calls that differ between operating systems. Each system's file has the same functions.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(any(unix, windows)), path = "other.rs")]
+mod system;
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use tempfile::TempPath;
+
+pub(crate) use self::system::*;
+
+/// Renames a file, or fails with `AlreadyExists` if there is one at `to`.
+pub(crate) fn rename_no_replace(from: &Path, to: &Path) -> io::Result<()> {
+    let mut source = TempPath::try_from_path(from)?;
+    source.disable_cleanup(true);
+    match source.persist_noclobber(to).map_err(|failed| failed.error) {
+        // Some file systems, such as exFAT through FUSE, have neither such a rename nor hard links.
+        // There we look first, and lock the directory so that our other processes wait meanwhile.
+        Err(error)
+            if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::Unsupported) =>
+        {
+            let _turn = File::open(to.parent().unwrap_or(to)).inspect(|dir| drop(dir.lock()));
+            match fs::symlink_metadata(to) {
+                Ok(_) => Err(ErrorKind::AlreadyExists.into()),
+                Err(missing) if missing.kind() == ErrorKind::NotFound => fs::rename(from, to),
+                Err(error) => Err(error),
+            }
+        }
+        result => result,
+    }
+}
+
+/// The first offset at or after `from` that is not in a hole. Where the system cannot tell, a file
+/// has no holes.
+pub(crate) fn seek_data(_file: &File, from: u64) -> Option<u64> {
+    #[cfg(any(
+        target_os = "linux",
+        target_os = "android",
+        target_os = "freebsd",
+        target_vendor = "apple"
+    ))]
+    match rustix::fs::seek(_file, rustix::fs::SeekFrom::Data(from)) {
+        Ok(start) => return Some(start),
+        Err(rustix::io::Errno::NXIO) => return None,
+        Err(_) => {}
+    }
+    Some(from)
+}
+
+/// The first offset at or after `from` that is in a hole, or past the end of the file.
+pub(crate) fn seek_hole(_file: &File, _from: u64) -> u64 {
+    #[cfg(any(
+        target_os = "linux",
+        target_os = "android",
+        target_os = "freebsd",
+        target_vendor = "apple"
+    ))]
+    if let Ok(start) = rustix::fs::seek(_file, rustix::fs::SeekFrom::Hole(_from)) {
+        return start;
+    }
+    u64::MAX
+}

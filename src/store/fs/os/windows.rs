@@ -1,0 +1,119 @@
+//! The file calls on Windows.
+#![allow(unsafe_code)]
+
+use std::fs::{File, Metadata, OpenOptions, TryLockError};
+use std::io::{self, ErrorKind};
+use std::os::windows::fs::FileExt;
+use std::os::windows::io::AsRawHandle;
+use std::path::Path;
+use std::ptr::{null, null_mut};
+
+use same_file::Handle;
+use windows_sys::Win32::Foundation::ERROR_LOCK_VIOLATION;
+use windows_sys::Win32::Storage::FileSystem::{
+    BY_HANDLE_FILE_INFORMATION, GetFileInformationByHandle, LOCKFILE_EXCLUSIVE_LOCK,
+    LOCKFILE_FAIL_IMMEDIATELY, LockFileEx, UnlockFile,
+};
+use windows_sys::Win32::System::IO::{DeviceIoControl, OVERLAPPED, OVERLAPPED_0_0};
+use windows_sys::Win32::System::Ioctl::FSCTL_SET_SPARSE;
+
+/// The high half of the offset of the one byte that is locked, which is 2^62.
+///
+/// A lock on Windows also stops other handles from reading what it covers, so it covers a byte far
+/// past the end of any file. `File::try_lock`, which bytegrid 1.0 used, covers every offset, so
+/// the two kinds of lock exclude each other.
+const LOCKED_BYTE_HIGH: u32 = 1 << 30;
+
+pub(crate) fn page_size() -> usize {
+    4096
+}
+
+/// Each call carries its own offset, so threads need no mutex round the file's cursor.
+pub(crate) fn read_at(file: &File, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+    let mut done = 0;
+    while done < bytes.len() {
+        match file.seek_read(&mut bytes[done..], offset + done as u64)? {
+            0 => return Err(ErrorKind::UnexpectedEof.into()),
+            len => done += len,
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn write_at(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+    let mut done = 0;
+    while done < bytes.len() {
+        match file.seek_write(&bytes[done..], offset + done as u64)? {
+            0 => return Err(ErrorKind::WriteZero.into()),
+            len => done += len,
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn try_lock(file: &File, exclusive: bool) -> Result<(), TryLockError> {
+    let flags = LOCKFILE_FAIL_IMMEDIATELY | if exclusive { LOCKFILE_EXCLUSIVE_LOCK } else { 0 };
+    let mut place = OVERLAPPED::default();
+    place.Anonymous.Anonymous = OVERLAPPED_0_0 { Offset: 0, OffsetHigh: LOCKED_BYTE_HIGH };
+    // SAFETY: the handle is open and synchronous, so the call is done with `place` when it returns.
+    match check(unsafe { LockFileEx(file.as_raw_handle(), flags, 0, 1, 0, &mut place) }) {
+        Err(error) if error.raw_os_error() == Some(ERROR_LOCK_VIOLATION as i32) => {
+            Err(TryLockError::WouldBlock)
+        }
+        result => result.map_err(TryLockError::Error),
+    }
+}
+
+pub(crate) fn unlock(file: &File) -> io::Result<()> {
+    // SAFETY: the handle is open, and the other arguments are plain numbers.
+    check(unsafe { UnlockFile(file.as_raw_handle(), 0, LOCKED_BYTE_HIGH, 1, 0) })
+}
+
+/// Whether `path` leads to this very file.
+pub(crate) fn is_at(file: &File, path: &Path) -> io::Result<bool> {
+    Ok(Handle::from_file(file.try_clone()?)? == Handle::from_path(path)?)
+}
+
+/// Whether any directory still has a name for the file.
+pub(crate) fn has_links(file: &File) -> io::Result<bool> {
+    let mut facts = BY_HANDLE_FILE_INFORMATION::default();
+    // SAFETY: the handle is open, and `facts` outlives the call.
+    check(unsafe { GetFileInformationByHandle(file.as_raw_handle(), &mut facts) })?;
+    Ok(facts.nNumberOfLinks > 0)
+}
+
+/// Windows documents no way to sync a directory. Flushing the file stores its metadata.
+pub(crate) fn sync_directory(file: &File, _: &Path) -> io::Result<()> {
+    file.sync_all()
+}
+
+/// A new file takes its access list from its directory.
+pub(crate) fn make_private(_: &mut OpenOptions) {}
+
+/// The one permission that `std` knows is read-only, and such a file is never replaced.
+pub(crate) fn copy_access(_: &Path, _: &Metadata, _: &File) -> io::Result<()> {
+    Ok(())
+}
+
+/// NTFS leaves holes only in files that ask for them. If it fails, as on FAT, the file has none.
+pub(crate) fn request_holes(file: &File) {
+    let (handle, mut returned) = (file.as_raw_handle(), 0);
+    // SAFETY: the handle is open and synchronous, this control code needs no buffers, and
+    // `returned` outlives the call.
+    unsafe {
+        DeviceIoControl(
+            handle,
+            FSCTL_SET_SPARSE,
+            null(),
+            0,
+            null_mut(),
+            0,
+            &mut returned,
+            null_mut(),
+        )
+    };
+}
+
+fn check(succeeded: i32) -> io::Result<()> {
+    if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}

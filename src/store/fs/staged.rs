@@ -1,0 +1,162 @@
+//! Atomic replacement: a file is made under a temporary name, and renamed only when it is whole.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::file::{ATTEMPTS, io_error};
+use super::temporary::TemporaryName;
+use super::{Barrier, Disk, DiskFile, Lock, os};
+use crate::error::{Error, Result};
+
+const PREFIX: &str = ".bytegrid-";
+const SUFFIX: &str = ".tmp";
+
+/// What to do about a file that already has the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Existing {
+    Refuse,
+    Replace,
+}
+
+/// A new file that does not have its name yet. Dropping it removes it.
+///
+/// It is locked from the start, so no other handle can get in between its naming and its use.
+#[derive(Debug)]
+pub(crate) struct StagedFile {
+    /// Its paths are already those that it is to have.
+    pub(crate) file: DiskFile,
+    temporary: TemporaryName,
+    existing: Existing,
+}
+
+impl StagedFile {
+    /// Starts a file for [`publish`](Self::publish), under a random name beside `path`.
+    pub(crate) fn create(
+        path: &Path,
+        existing: Existing,
+        lock: Lock,
+        disk: &Arc<dyn Disk>,
+    ) -> Result<Self> {
+        let real_path = resolve(path).map_err(io_error("create", path))?;
+        // Refuse now what would be refused after all the work.
+        match existing {
+            Existing::Refuse if fs::symlink_metadata(path).is_ok() => {
+                return Err(Error::AlreadyExists { path: path.into() });
+            }
+            Existing::Replace if real_path.exists() => drop(DiskFile::open(path, lock, disk)?),
+            _ => {}
+        }
+        let (file, name) = tempfile::Builder::new()
+            .prefix(PREFIX)
+            .suffix(SUFFIX)
+            .disable_cleanup(true)
+            .make_in(real_path.parent().unwrap_or(&real_path), |name| create(name, &real_path))
+            .map_err(io_error("create", path))?
+            .into_parts();
+        let temporary = TemporaryName::new(name.to_path_buf());
+        Self::new(DiskFile::new(file, path, real_path, lock, disk)?, temporary, existing)
+    }
+
+    /// Starts a file that is to [`replace`](Self::replace) one whose exclusive lock the caller holds.
+    ///
+    /// Its temporary name follows from the old file's, so if this process is killed, the next
+    /// writer can [remove it](Self::remove_stale_successor).
+    pub(crate) fn successor_of(old: &DiskFile) -> Result<Self> {
+        old.check_process()?;
+        Self::remove_stale_successor(old);
+        let name = successor_name(old);
+        let file = create(&name, &old.real_path).map_err(old.error("make a new copy of"))?;
+        let temporary = TemporaryName::new(name);
+        let real_path = old.real_path.clone();
+        let file = DiskFile::new(file, &old.path, real_path, Lock::Exclusive, &old.disk)?;
+        Self::new(file, temporary, Existing::Replace)
+    }
+
+    /// Removes the successor that a killed writer of `old` left unfinished, if it can.
+    pub(crate) fn remove_stale_successor(old: &DiskFile) {
+        let name = successor_name(old);
+        // A successor that is still being written is locked.
+        if let Ok(_stale) = DiskFile::open(&name, Lock::Exclusive, &old.disk) {
+            let _ = fs::remove_file(&name);
+        }
+    }
+
+    fn new(file: DiskFile, temporary: TemporaryName, existing: Existing) -> Result<Self> {
+        if let Ok(old) = fs::metadata(&file.real_path) {
+            os::copy_access(&file.real_path, &old, &file.file).map_err(file.error("create"))?;
+        }
+        Ok(Self { file, temporary, existing })
+    }
+
+    /// Syncs the file, names it and syncs the name. It is returned still locked.
+    pub(crate) fn publish(self) -> Result<DiskFile> {
+        let Self { file, temporary, existing } = self;
+        file.sync(Barrier::NewFile)?;
+        for _ in 0..ATTEMPTS {
+            // The old file stays locked until it has lost its name, or a writer could open it and
+            // then commit to a file that no one will ever see again.
+            let old = match existing {
+                Existing::Refuse => None,
+                Existing::Replace => match DiskFile::open(&file.real_path, file.lock, &file.disk) {
+                    Err(error) if error.is_io(ErrorKind::NotFound) => None,
+                    old => Some(old?),
+                },
+            };
+            match file.rename_from(temporary.path(), old.is_some()) {
+                Ok(()) => {
+                    temporary.forget();
+                    return file.sync_name(Barrier::NewName).map(|()| file);
+                }
+                Err(error) if !error.is_io(ErrorKind::AlreadyExists) => return Err(error),
+                Err(_) if existing == Existing::Refuse => break,
+                // A file has appeared since we looked. It must be locked before it is replaced.
+                Err(_) => {}
+            }
+        }
+        Err(Error::AlreadyExists { path: file.path.clone() })
+    }
+
+    /// Syncs the file and renames it over `old`, which may stay open. It is returned still locked.
+    ///
+    /// After an error, `old` is as it was. After success the caller must call
+    /// [`sync_name`](DiskFile::sync_name), and must never commit to `old` again, even if that fails.
+    pub(crate) fn replace(self, old: &DiskFile) -> Result<DiskFile> {
+        self.file.sync(Barrier::NewFile)?;
+        if !old.is_still_named()? {
+            let cause = io::Error::new(ErrorKind::NotFound, "it was moved or removed while open");
+            return Err(old.error("replace")(cause));
+        }
+        self.file.rename_from(self.temporary.path(), true)?;
+        self.temporary.forget();
+        Ok(self.file)
+    }
+}
+
+/// One that is to replace a file is private until it has been given that file's permissions.
+fn create(name: &Path, destination: &Path) -> io::Result<File> {
+    let mut options = File::options();
+    if destination.exists() {
+        os::make_private(&mut options);
+    }
+    options.read(true).write(true).create_new(true).open(name)
+}
+
+/// The name is hashed, since a longer one might pass the file system's limit.
+fn successor_name(old: &DiskFile) -> PathBuf {
+    let hash = crc32fast::hash(old.real_path.file_name().unwrap_or_default().as_encoded_bytes());
+    old.real_path.with_file_name(format!("{PREFIX}{hash:08x}{SUFFIX}"))
+}
+
+/// Follows links, so that saving through one replaces the file and keeps the link.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    match fs::canonicalize(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => match fs::read_link(path) {
+            // Links that loop are another error, so this ends.
+            Ok(target) => resolve(&path.with_file_name(target)),
+            Err(_) => std::path::absolute(path),
+        },
+        resolved => resolved,
+    }
+}
