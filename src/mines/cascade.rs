@@ -4,8 +4,9 @@ use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 
 use super::flags::{MARKED, MINE, REVEALED};
+use super::limit::check_memory;
 use crate::encoding::region::Region;
-use crate::error::{Error, Result, check_pos};
+use crate::error::{Result, check_pos};
 use crate::geometry::{Pos, Rect, Scope};
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
@@ -18,7 +19,6 @@ use crate::memory;
 use crate::memory::tile_map::TileMap;
 
 const SIDE: u32 = LANES as u32;
-const MEMORY_LIMIT: usize = 1 << 30;
 
 /// What a reveal did, and what it left to do.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -143,9 +143,7 @@ impl Cascade {
             // In a thin grid, the tiles cost far more than the cells in them.
             let working = self.tiles.items.len() * TileMap::<[Word; LANES]>::BYTES;
             check_room(self.report.count.max(working as u64))?;
-            if working > MEMORY_LIMIT {
-                return Err(Error::MemoryLimit { limit: MEMORY_LIMIT });
-            }
+            check_memory(working as u64)?;
 
             let is_mine = |&pos: &Pos| grid[pos].flag(MINE);
             self.report.mine = self.report.mine.or_else(|| cells(pos, others).find(is_mine));
@@ -162,7 +160,7 @@ impl Cascade {
         Ok(())
     }
 
-    /// Wants those of `bits` that are hidden, in the word that starts at `pos`.
+    /// Marks for revealing those of `bits` that are hidden, in the word that starts at `pos`.
     #[inline]
     fn enqueue(&mut self, grid: GridRef<'_>, pos: Pos, bits: u64) -> Result<()> {
         if bits != 0 && grid.size().contains(pos) {

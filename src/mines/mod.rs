@@ -21,6 +21,7 @@
 
 mod cascade;
 mod flags;
+mod limit;
 mod place;
 mod play;
 mod three_bv;

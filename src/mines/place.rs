@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use hashbrown::HashSet;
 
 use super::flags::{FLAG_NAMES, MARKED, MINE, REVEALED};
+use super::limit::check_memory;
 use crate::encoding::labels;
 use crate::encoding::region::Region;
 use crate::error::{Error, Result, check_pos, check_size};
@@ -21,7 +22,6 @@ use crate::memory;
 const GAME: u8 = MINE.bit() | REVEALED.bit() | MARKED.bit();
 /// What a mine costs in a set and then a sorted list.
 const SPARSE_BYTES: u64 = 32;
-const MEMORY_LIMIT: usize = 1 << 30;
 
 /// How many mines to lay, from what seed, and which cells to keep clear.
 ///
@@ -160,9 +160,7 @@ impl Plan {
             return Err(Error::TooManyMines { asked: placement.count, most });
         }
         let (dense, sparse) = (rect.area() / 8, placement.count * SPARSE_BYTES);
-        if dense.min(sparse) > MEMORY_LIMIT as u64 {
-            return Err(Error::MemoryLimit { limit: MEMORY_LIMIT });
-        }
+        check_memory(dense.min(sparse))?;
         Ok(Self { rect, placement, clear, is_dense: dense <= sparse })
     }
 
