@@ -20,7 +20,9 @@ impl<S: StorageMut> Grid<S> {
     /// Applies a patch, or refuses it and changes nothing.
     ///
     /// Every byte that it changes must be as the patch expects, and so must the shape of every
-    /// block that it touches. Other cells may differ, so edits in separate places can be undone in any order.
+    /// block that it touches. Other cells may differ, so edits in separate places can be undone in
+    /// any order. If it changes the flag names or the metadata, all of both must be as it expects,
+    /// and likewise the whole catalog.
     pub fn apply(&mut self, patch: &Patch) -> Result<()> {
         let grid = self.view();
         patch.check_expectations(grid)?;
@@ -68,7 +70,7 @@ impl Patch {
         Ok(())
     }
 
-    /// One of `WHOLE` as it will be, if it changes.
+    /// The new bytes of the region `WHOLE[which]`, if the patch changes it.
     fn new_whole(&self, grid: GridRef<'_>, which: usize) -> Result<Option<Vec<u8>>> {
         let (Some([before, after]), region) = (self.guards[which], WHOLE[which]) else {
             return Ok(None);

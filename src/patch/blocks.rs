@@ -13,49 +13,56 @@ use crate::grid::trace::{Bricks, Footprint};
 use crate::memory;
 
 impl Patch {
-    /// Checksums of the places and shapes of the blocks that hold a changed cell, before and after.
-    /// `grid` may be in either state.
+    /// The guards of the blocks that hold a changed cell, before and after. `grid` may be in either
+    /// state.
     pub(super) fn block_guards(&self, grid: GridRef<'_>) -> Result<Option<[u32; 2]>> {
-        let guard = |side| -> Result<u32> {
-            let (bricks, mut seen, mut hasher) =
-                (self.bricks_with(grid, side), Seen::default(), crc32fast::Hasher::new());
-            for pos in self.changed_bricks() {
-                if let Some(block) = seen.first_sight(pos, |pos| bricks.footprint(pos))? {
-                    hasher.update(
-                        [block.bounds.x, block.bounds.y].map(u32::to_le_bytes).as_flattened(),
-                    );
-                    block.shape.rows().iter().for_each(|row| hasher.update(&row.to_le_bytes()));
-                }
-            }
-            Ok(hasher.finalize())
+        let guard = |side| {
+            let bricks = self.bricks_with(grid, side);
+            self.trace(&mut Seen::default(), |pos| bricks.footprint(pos))
         };
         let has_runs = !self.runs_in(Region::Bricks).is_empty();
         has_runs.then(|| Ok([guard(&self.before)?, guard(&self.after)?])).transpose()
     }
 
-    /// Each changed cell, and each cell of a block that had one, must end up empty or in a whole
-    /// block. The guards alone would not do, since whoever made the bytes chose them too.
+    /// Checks the guards, and that the patch leaves no part of a block behind: each changed cell,
+    /// and each cell of a block that had one, must end up empty or in a whole block. The guards
+    /// alone would not show that, since whoever made the patch's bytes chose the guards too.
     pub(super) fn check_blocks(&self, grid: GridRef<'_>) -> Result<()> {
-        let (patched, mut old_seen, mut new_seen) =
-            (self.bricks_with(grid, &self.after), Seen::default(), Seen::default());
-        let mut check = |pos: Pos| {
-            let partial = |_| Error::PatchConflict {
+        let (patched, mut new_blocks) = (self.bricks_with(grid, &self.after), Seen::default());
+        let whole_block = |pos: Pos| {
+            patched.checked_footprint(pos).map_err(|_| Error::PatchConflict {
                 place: format!("the block at cell {pos}, of which a part would be left,"),
-            };
-            new_seen
-                .first_sight(pos, |pos| patched.checked_footprint(pos).map_err(partial))
-                .map(drop)
+            })
         };
-        for pos in self.changed_bricks() {
-            check(pos)?;
-            if let Some(old) = old_seen.first_sight(pos, |pos| grid.footprint(pos))? {
-                old.positions().try_for_each(&mut check)?;
+        let after = self.trace(&mut new_blocks, whole_block)?;
+        let before = self.trace(&mut Seen::default(), |pos| {
+            let old = grid.footprint(pos)?;
+            for cell in old.iter().flat_map(Footprint::positions) {
+                new_blocks.first_sight(cell, whole_block)?;
             }
-        }
-        if self.block_guards(grid)? == self.guards[2] {
+            Ok(old)
+        })?;
+        if self.guards[2].is_none_or(|guards| guards == [before, after]) {
             return Ok(());
         }
         Err(Error::PatchConflict { place: "the shape of a block that it changes".into() })
+    }
+
+    /// Calls `find` once for each block that holds a changed cell. Returns their guard: a checksum
+    /// of their places and shapes.
+    fn trace(
+        &self,
+        seen: &mut Seen,
+        mut find: impl FnMut(Pos) -> Result<Option<Footprint>>,
+    ) -> Result<u32> {
+        let mut hasher = crc32fast::Hasher::new();
+        for pos in self.changed_bricks() {
+            if let Some(Footprint { bounds, shape, .. }) = seen.first_sight(pos, &mut find)? {
+                hasher.update([bounds.x, bounds.y].map(u32::to_le_bytes).as_flattened());
+                shape.rows().iter().for_each(|row| hasher.update(&row.to_le_bytes()));
+            }
+        }
+        Ok(hasher.finalize())
     }
 
     fn changed_bricks(&self) -> impl Iterator<Item = Pos> {
@@ -93,6 +100,7 @@ impl Seen {
             return Ok(None);
         }
         let Some(block) = find(pos)? else { return Ok(None) };
+        // A block of 64x64 cells lies in at most 9x9 squares.
         self.0
             .try_reserve(81)
             .map_err(|_| memory::out_of_memory::<[u64; 2]>(self.0.len() as u64))?;
