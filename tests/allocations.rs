@@ -1,4 +1,4 @@
-//! What is asked of the allocator. This is one test, since the count is for the whole process.
+//! What is asked of the allocator and the system. This is one test, since the count is for the whole process.
 
 use std::alloc::System;
 
@@ -16,6 +16,48 @@ fn allocated<T>(work: impl FnOnce() -> T) -> (T, usize) {
 }
 
 #[test]
+fn memory_follows_the_data() {
+    grids_take_a_byte_a_layer_sweeps_nothing_and_false_claims_little();
+    #[cfg(target_os = "linux")]
+    copies_of_a_sparse_grid_leave_its_blank_pages_alone();
+}
+
+/// Each layer is 256 MiB, so a copy that wrote its zeroes would take at least that.
+#[cfg(target_os = "linux")]
+fn copies_of_a_sparse_grid_leave_its_blank_pages_alone() {
+    use bytegrid::{Cut, PasteOptions, Rect, Terrain, Transform};
+
+    let resident_kib = || -> u64 {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let line = status.lines().find(|line| line.starts_with("VmRSS:")).unwrap();
+        line.split_whitespace().nth(1).unwrap().parse().unwrap()
+    };
+    let mut grid = Grid::new((16384, 16384)).unwrap();
+    grid.fill(Rect::new((700, 9000), (9, 9)), Terrain::Lava).unwrap();
+    grid.place_block((9, 9), BlockId::new(1).unwrap(), &Shape::T).unwrap();
+    let pasted = |grid: &Grid| {
+        let mut target = Grid::new(grid.size())?;
+        target.paste((0, 0), grid, PasteOptions::new()).map(|()| target)
+    };
+    type Copy = fn(&Grid) -> bytegrid::Result<Grid>;
+    let copies: [(&str, Copy); 6] = [
+        ("clone", |grid| Ok(grid.clone())),
+        ("to_grid", Grid::to_grid),
+        ("resized", |grid| grid.resized((16000, 17000), Cut::Refuse)),
+        ("turned", |grid| grid.transformed(Transform::RotateRight)),
+        ("flipped", |grid| grid.transformed(Transform::FlipVertical)),
+        ("pasted", pasted),
+    ];
+    for (name, copy) in copies {
+        let before = resident_kib();
+        let copy = copy(&grid).unwrap();
+        let grown = resident_kib().saturating_sub(before);
+        assert!(grown < 32 << 10, "{name} takes {grown} KiB");
+        assert_eq!(copy.count(copy.bounds(), Terrain::Lava).unwrap(), 81, "{name}");
+        assert_eq!(copy.count_blocks(), 1, "{name}");
+    }
+}
+
 fn grids_take_a_byte_a_layer_sweeps_nothing_and_false_claims_little() {
     // Small enough that its layers come from the allocator.
     let layer = 1024 * 1024..1024 * 1024 + 1024;

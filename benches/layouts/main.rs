@@ -57,9 +57,6 @@ fn cells(criterion: &mut Criterion) {
                 .filter(|wall| !wall.horizontal && wall.sides[0] == LAVA)
                 .count()
         });
-        bench(&mut count, "grid_crate", ours, || {
-            black_box(&*bytes).iter().filter(|&&byte| i32::from(byte & 3) == LAVA).count()
-        });
         memcpy(&mut count, || grid.cell_bytes().to_vec());
         count.finish();
         if side != LARGE {
@@ -150,7 +147,7 @@ fn block_at(criterion: &mut Criterion) {
         LazyCell::new(|| naive::Pairs::new(&grid)),
         LazyCell::new(|| random_cells(grid.size(), LOOKS)),
     );
-    let mut group = group(criterion, "block_at/8192");
+    let mut one_by_one = group(criterion, "block_at/8192");
     let ours = || {
         sum(&looks, &*grid, |grid, pos| {
             grid.block_at(pos)
@@ -158,12 +155,34 @@ fn block_at(criterion: &mut Criterion) {
                 .map_or(0, |block| u32::from(block.id.get()) + block.origin.x + block.origin.y)
         })
     };
-    bench(&mut group, "bytegrid", ours, ours);
-    bench(&mut group, "naive_pairs", ours, || {
+    bench(&mut one_by_one, "bytegrid", ours, ours);
+    bench(&mut one_by_one, "naive_pairs", ours, || {
         sum(&looks, &*pairs, |pairs, pos| {
             pairs.block_at(pos).map_or(0, |(id, origin)| u32::from(id) + origin.x + origin.y)
         })
     });
+    one_by_one.finish();
+
+    // Each writes its answers to a buffer that is used again.
+    let mut together = group(criterion, "blocks_at/8192");
+    let (mut blocks, mut ids_and_origins) = (Vec::new(), Vec::new());
+    together.bench_function("bytegrid", |bencher| {
+        blocks.resize(looks.len(), None);
+        let grid = &*grid;
+        bencher.iter(|| grid.blocks_at(&looks, black_box(&mut blocks)).unwrap());
+    });
+    together.bench_function("naive_pairs", |bencher| {
+        ids_and_origins.resize(looks.len(), None);
+        let pairs = &*pairs;
+        bencher.iter(|| {
+            for (found, &pos) in black_box(&mut ids_and_origins).iter_mut().zip(&*looks) {
+                *found = pairs.block_at(pos);
+            }
+        });
+    });
+    for (ours, theirs) in blocks.into_iter().zip(ids_and_origins) {
+        assert_eq!(ours.map(|block| (block.id.get().into(), block.origin)), theirs);
+    }
 }
 
 fn neighbours(criterion: &mut Criterion) {

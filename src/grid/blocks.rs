@@ -31,7 +31,8 @@ impl<S: Storage> Grid<S> {
         self.has_bricks().then(|| self.bytes(Region::Bricks))
     }
 
-    /// The id and origin of the block that covers `pos`, if any does.
+    /// The id and origin of the block that covers `pos`, if any does. For many cells, see
+    /// [`blocks_at`](Self::blocks_at).
     #[inline]
     pub fn block_at(&self, pos: impl Into<Pos>) -> Result<Option<Block>> {
         let pos = pos.into();
@@ -63,7 +64,8 @@ impl<S: Storage> Grid<S> {
     /// An item is an error only where a mapped file is damaged.
     pub fn blocks_in(&self, rect: Rect) -> Result<impl Iterator<Item = Result<Block>>> {
         self.check_rect(rect)?;
-        // A block whose origin is inside is given there. Only those that reach in need remembering.
+        // A block whose origin is inside is given there. Only those whose origins are
+        // outside must be remembered, so that each is given once.
         let mut reaching_in = HashSet::new();
         Ok(self.find_bytes(Region::Bricks, rect, Test::NON_ZERO).filter_map(move |pos| {
             self.bricks().block_at(pos).transpose().filter(|found| match found {
@@ -182,12 +184,12 @@ impl<S: StorageMut> Grid<S> {
 
 impl<S: StorageMut> Edit<'_, S> {
     pub(crate) fn put_block(&mut self, footprint: &Footprint) {
-        let (size, bricks) = (self.size(), self.bytes(Region::Bricks));
+        let (size, mut bricks) = (self.size(), self.bytes(Region::Bricks));
         footprint.encode(|pos, byte| bricks[size.index(pos)] = byte);
     }
 
     pub(crate) fn erase_block(&mut self, footprint: &Footprint) {
-        let (size, bricks) = (self.size(), self.bytes(Region::Bricks));
+        let (size, mut bricks) = (self.size(), self.bytes(Region::Bricks));
         footprint.positions().for_each(|pos| bricks[size.index(pos)] = 0);
     }
 }

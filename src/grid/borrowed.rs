@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::Grid;
 use super::claim::Claim;
-use super::storage::{Sealed, SealedMut, Storage, StorageMut};
+use super::storage::{Ranges, Sealed, SealedMut, Storage, StorageMut};
 use super::tracker::Tracker;
 use crate::catalog::Catalog;
 use crate::encoding::region::Region;
@@ -124,6 +124,10 @@ impl Sealed for Borrowed<'_> {
         self.inner.check()
     }
 
+    fn check_ranges(&self, ranges: &mut Ranges<'_>) -> Result<()> {
+        self.inner.check_ranges(ranges)
+    }
+
     forward_reads!(inner);
 }
 
@@ -144,6 +148,10 @@ impl Sealed for BorrowedMut<'_> {
 
     fn check(&self) -> Result<()> {
         self.inner.check()
+    }
+
+    fn check_ranges(&self, ranges: &mut Ranges<'_>) -> Result<()> {
+        self.inner.check_ranges(ranges)
     }
 
     forward_reads!(inner);

@@ -172,7 +172,8 @@ impl<S: StorageMut> Grid<S> {
                 let piece = run.start..run.end.min((run.start / PIECE + 1) * PIECE);
                 run.start = piece.end;
                 if scan::any(&self.cell_bytes()[piece.clone()], test) {
-                    // Down a column, it is the pages that cost, and merely reading them is dear.
+                    // A narrow rectangle has few bytes in each page, but a transaction pays for
+                    // whole pages. Counting those too stops a hopeless scan early.
                     let is_new_page =
                         last_page.replace(piece.start / PIECE) != Some(piece.start / PIECE);
                     claimed += (piece.len() + if is_new_page { PIECE / 2 } else { 0 }) as u64;

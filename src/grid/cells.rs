@@ -47,7 +47,8 @@ impl<S: Storage> Grid<S> {
         self.bounds().positions().zip(self.cells().iter().copied())
     }
 
-    /// The cell layer: row-major with no padding, ready for a texture or an `ndarray` view.
+    /// The cell layer: row-major with no padding, ready for a texture or an `ndarray` view. It
+    /// lacks the outer walls along the top and the left, which belong to no cell.
     #[inline]
     pub fn cell_bytes(&self) -> &[u8] {
         self.bytes(Region::Cells)

@@ -79,10 +79,21 @@ impl Claim {
             .map(move |down| start + down..end + down)
     }
 
+    /// The bytes of the first stretch.
     #[inline]
     pub(crate) fn first_row(&self) -> Range<usize> {
         let end = self.start + self.len;
         if is_bits(self.region) { self.start / 8..end.div_ceil(8) } else { self.start..end }
+    }
+
+    /// Whether all of `bytes`, in `region`, lie within one of the claimed stretches.
+    #[cfg(debug_assertions)]
+    pub(super) fn covers(&self, region: Region, bytes: &Range<usize>, size: Size) -> bool {
+        let (first, stride) = (self.first_row(), size.width.max(1) as usize);
+        region == self.region && !self.is_empty() && bytes.start >= first.start && {
+            let row = ((bytes.start - first.start) / stride).min(self.rows - 1);
+            bytes.end <= first.end + row * stride
+        }
     }
 
     /// The cells that may look different afterwards.
@@ -111,13 +122,14 @@ impl Claim {
         rect.intersection(size.into())
     }
 
-    /// Adds a claim of one row to a list, by growing the last where it simply continues it.
+    /// Adds a claim of one row to a list, or grows the last claim if this one continues it to the
+    /// right or downwards.
     pub(crate) fn add_to(self, claims: &mut Vec<Self>, size: Size) -> Result<()> {
-        let kin = |last: &&mut Self| {
+        let is_alike = |last: &&mut Self| {
             (last.region, last.bits, last.overwrites) == (self.region, self.bits, self.overwrites)
         };
         let is_layer = matches!(self.region, Region::Cells | Region::Bricks);
-        match claims.last_mut().filter(kin) {
+        match claims.last_mut().filter(is_alike) {
             Some(last) if last.rows == 1 && last.start + last.len == self.start => {
                 last.len += self.len
             }

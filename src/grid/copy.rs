@@ -8,8 +8,7 @@ use super::trace::Footprint;
 use crate::encoding::region::Region;
 use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect, Side, Size};
-use crate::kernel::scan::{self, Test};
-use crate::memory;
+use crate::memory::{self, sparse};
 
 /// What to do with a block that is partly inside a rectangle and partly outside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -23,13 +22,18 @@ pub enum Cut {
 }
 
 impl<S: Storage> Grid<S> {
-    /// A copy in memory of the whole grid. From a mapping, it is no better checked than any read.
+    /// A copy in memory of the whole grid.
+    ///
+    /// From a file, this alone among the copies does not check the checksums, so that what is left
+    /// of a damaged file can be rescued. Saving the copy would hide the damage: unless that is what
+    /// you want, call [`verify`](crate::MappedGrid::verify) first, or use [`Grid::load`].
     pub fn to_grid(&self) -> Result<Grid> {
-        self.copy(self.bounds(), Cut::Refuse)
+        self.copy_to_corner(self.bounds(), self.size(), Cut::Refuse)
     }
 
     /// Copies `rect` out as a grid of its own, which is also how to crop. The walls on all four
-    /// edges come too, as do the catalog, flag names and metadata.
+    /// edges come too, as do the catalog, flag names and metadata. From a file, it is an error if
+    /// any of those is damaged.
     ///
     /// ```
     /// use bytegrid::{Cut, Grid, Rect, Side};
@@ -42,27 +46,29 @@ impl<S: Storage> Grid<S> {
     /// ```
     pub fn copy(&self, rect: Rect, cut: Cut) -> Result<Grid> {
         self.check_rect(rect)?;
+        self.check_checksums(rect)?;
         self.copy_to_corner(rect, rect.size(), cut)
     }
 
     /// A copy of another size, with the top-left corner kept in place. New cells are blank, and
-    /// the old right and bottom outer walls stay where they were.
+    /// the old right and bottom outer walls stay where they were. From a file, it is an error if
+    /// the part that is kept is damaged.
     pub fn resized(&self, size: impl Into<Size>, cut: Cut) -> Result<Grid> {
         let size = size.into();
-        self.copy_to_corner(self.bounds().intersection(size.into()), size, cut)
+        let kept = self.bounds().intersection(size.into());
+        self.check_checksums(kept)?;
+        self.copy_to_corner(kept, size, cut)
     }
 
     /// Copies `rect` to the top-left corner of a new grid, which is at least as large.
     fn copy_to_corner(&self, rect: Rect, size: Size, cut: Cut) -> Result<Grid> {
         let cut_blocks = self.cut_blocks(rect, cut)?;
-        let mut copy = Grid::blank_like(size, self)?;
+        let mut copy = Grid::blank_like(size, self, rect)?;
         let moved = |pos: Pos| Pos::new(pos.x - rect.x, pos.y - rect.y);
         for layer in [Region::Cells, Region::Bricks] {
             for (pos, bytes) in self.row_pieces(layer, rect) {
-                // Writing zeroes would only make the system supply their pages.
-                if scan::any(bytes, Test::NON_ZERO) {
-                    copy.raw(layer)[size.index(moved(pos))..][..bytes.len()].copy_from_slice(bytes);
-                }
+                let start = size.index(moved(pos));
+                sparse::copy_to_zeroed(bytes, &mut copy.raw(layer)[start..][..bytes.len()]);
             }
         }
         for pos in

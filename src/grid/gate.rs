@@ -2,12 +2,13 @@
 //!
 //! An operation declares all its bytes to [`Grid::admit`], which either refuses it whole or notes
 //! them for rollback, recording and redrawing. After that, writing cannot fail. That is why there
-//! is no `IndexMut` and no mutable row.
+//! is no `IndexMut` and no mutable row on a grid.
 
 use alloc::vec::Vec;
 
 use super::Grid;
 use super::claim::Claim;
+use super::permit::{Permit, Writable};
 use super::storage::StorageMut;
 use crate::catalog::Catalog;
 use crate::encoding::pattern::Pattern;
@@ -16,12 +17,15 @@ use crate::error::Result;
 use crate::geometry::{Rect, Size};
 use crate::kernel::paint;
 
-/// Leave to write the bytes that were claimed, and no others.
+/// An edit that has been admitted. It may write the bytes that it claimed, and debug builds panic
+/// if it writes any other.
 pub(crate) struct Edit<'a, S> {
     storage: &'a mut S,
+    permit: Permit,
 }
 
 impl<S: StorageMut> Grid<S> {
+    /// Starts an edit of the claimed bytes, or refuses it and changes nothing.
     #[inline]
     pub(crate) fn admit(&mut self, claims: &[Claim]) -> Result<Edit<'_, S>> {
         if self.storage.tracker().is_watching() {
@@ -30,14 +34,15 @@ impl<S: StorageMut> Grid<S> {
             self.storage.admit(claims)?;
         }
         self.storage.tracker_mut().bump();
-        Ok(Edit { storage: &mut self.storage })
+        Ok(Edit { storage: &mut self.storage, permit: Permit::new(claims) })
     }
 
+    /// Admits claims on a grid whose edits are being recorded, or tracked for redrawing.
     fn admit_watched(&mut self, claims: &[Claim]) -> Result<()> {
         let size = self.size();
         self.storage.check_claims(claims)?;
-        // The old bytes are copied first. If storage then refuses, the copies match the grid, and
-        // so come to nothing in a patch.
+        // The old bytes are copied first. If storage then refuses, the copies still equal the
+        // grid's bytes, so they add nothing to a patch.
         if let Some(mut recording) = self.storage.tracker_mut().recording.take() {
             let kept = claims.iter().try_for_each(|claim| {
                 recording.keep(claim, size, self.storage.bytes(claim.region))
@@ -50,7 +55,8 @@ impl<S: StorageMut> Grid<S> {
         Ok(())
     }
 
-    /// For operations that gather their changes first: refuses before they gather in vain.
+    /// Refuses if an edit of this many bytes could never be admitted. An operation that works out
+    /// its claims at length calls this as it goes, so that it fails early.
     pub(crate) fn check_room(&self, bytes: u64) -> Result<()> {
         self.storage.check_room(bytes)
     }
@@ -69,18 +75,19 @@ impl<S: StorageMut> Edit<'_, S> {
     }
 
     #[inline]
-    pub(crate) fn bytes(&mut self, region: Region) -> &mut [u8] {
-        self.storage.bytes_mut(region)
+    pub(crate) fn bytes(&mut self, region: Region) -> Writable<'_> {
+        let size = self.size();
+        Writable { bytes: self.storage.bytes_mut(region), region, size, permit: &mut self.permit }
     }
 
     pub(crate) fn write(&mut self, region: Region, at: usize, bytes: &[u8]) {
-        self.bytes(region)[at..][..bytes.len()].copy_from_slice(bytes);
+        self.bytes(region)[at..at + bytes.len()].copy_from_slice(bytes);
     }
 
     /// Calls `write` on each stretch of bytes in the claim.
     pub(crate) fn each(&mut self, claim: &Claim, mut write: impl FnMut(&mut [u8])) {
         let size = self.size();
-        let bytes = self.bytes(claim.region);
+        let mut bytes = self.bytes(claim.region);
         claim.byte_ranges(size).for_each(|range| write(&mut bytes[range]));
     }
 

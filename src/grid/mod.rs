@@ -4,15 +4,18 @@ pub(crate) mod blocks;
 pub(crate) mod borrowed;
 mod bulk;
 mod cells;
+mod checksums;
 pub(crate) mod claim;
 mod compare;
 pub(crate) mod copy;
 pub(crate) mod gate;
 pub(crate) mod hits;
 mod labels;
+mod lookup;
 pub(crate) mod mask;
 pub(crate) mod owned;
 pub(crate) mod paste;
+mod permit;
 mod redraw;
 pub(crate) mod runs;
 #[cfg(feature = "serde")]

@@ -12,9 +12,9 @@ use crate::encoding::cell::Cell;
 use crate::encoding::labels;
 use crate::encoding::region::Region;
 use crate::error::{Error, Result, check_size};
-use crate::geometry::{Pos, Size};
-use crate::memory;
+use crate::geometry::{Pos, Rect, Size};
 use crate::memory::buffer::Buffer;
+use crate::memory::{self, sparse};
 
 pub(crate) type Front = [Vec<u8>; Region::Cells as usize];
 
@@ -69,6 +69,11 @@ impl Grid {
 
     /// A grid that takes over raw row-major layers, such as [`cell_bytes`](Self::cell_bytes) and
     /// [`brick_bytes`](Self::brick_bytes) give. The lengths and every block are checked.
+    ///
+    /// The layers are not the whole grid. A cell holds the walls on its right and below, so the
+    /// outer walls along the top and the left are in neither, and the new grid has none. Nor does it
+    /// have a catalog, flag names or metadata. To keep everything, use [`to_grid`](Self::to_grid),
+    /// or save the grid.
     pub fn from_layers(
         size: impl Into<Size>,
         cells: Vec<u8>,
@@ -125,17 +130,22 @@ impl Grid {
         }
     }
 
-    /// A blank grid with the flag names, metadata and catalog of `like`, and a brick layer if it has one.
-    pub(crate) fn blank_like(size: Size, like: &Grid<impl Storage>) -> Result<Self> {
-        let mut grid = Self::new(size)?;
+    /// A blank grid that is about to receive `rect` of `like`. It has the same flag names, metadata
+    /// and catalog, and a brick layer if `like` has one.
+    pub(crate) fn blank_like(size: Size, like: &Grid<impl Storage>, rect: Rect) -> Result<Self> {
+        check_size(size)?;
+        let mut front = blank_front(size)?;
         for region in [Region::Labels, Region::Catalog] {
-            grid.storage.front[region as usize] = like.bytes(region).to_vec();
+            front[region as usize] = like.bytes(region).to_vec();
         }
-        grid.storage.catalog = like.catalog().clone();
-        if like.has_bricks() {
-            grid.storage.add_bricks()?;
-        }
-        Ok(grid)
+        let buffer = |layer| {
+            let data =
+                like.runs(layer, rect).flat_map(|run| sparse::data_pages(&like.bytes(layer)[run]));
+            Buffer::for_data(size.area(), data.map(<[u8]>::len))
+        };
+        let bricks = if like.has_bricks() { buffer(Region::Bricks)? } else { Buffer::default() };
+        let layers = [buffer(Region::Cells)?, bricks];
+        Ok(Self::from_checked(size, front, layers, like.has_bricks(), like.catalog().clone()))
     }
 
     /// The bytes of a grid that is still being made, and that nothing can be watching yet.

@@ -13,7 +13,7 @@ use crate::encoding::region::Region;
 use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect, Side};
 use crate::kernel::scan::{self, Test};
-use crate::memory;
+use crate::memory::{self, sparse};
 
 /// What [`Grid::paste`] may do where the two grids disagree. By default, it refuses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,7 +52,8 @@ impl<S: StorageMut> Grid<S> {
     /// Replaces the cells, walls and blocks from `top_left` on with those of `source`, which must fit.
     ///
     /// The walls on all four edges are the source's. The kinds of its blocks are added to the
-    /// catalog. The target keeps its flag names and metadata.
+    /// catalog. The target keeps its flag names and metadata. A source that is in a file is checked
+    /// first, so damage never gets fresh checksums.
     ///
     /// ```
     /// use bytegrid::{Grid, PasteOptions, Side};
@@ -77,6 +78,7 @@ impl<S: StorageMut> Grid<S> {
             return Ok(());
         }
         self.check_room(rect.area())?;
+        source.check_checksums(source.bounds())?;
         if !options.allow_other_flag_names {
             check_flag_names(source, self.view())?;
         }
@@ -118,15 +120,13 @@ impl<S: StorageMut> Grid<S> {
 
         let mut edit = self.admit(&claims)?;
         let mut rest = source.cell_bytes();
-        edit.each(&cells, |row| {
-            row.copy_from_slice(rest.split_off(..row.len()).unwrap_or_default())
-        });
+        edit.each(&cells, |row| sparse::copy(rest.split_off(..row.len()).unwrap_or_default(), row));
         edges.into_iter().for_each(|side| edit.set_edge(rect, side, false));
         source
             .unowned_walls(source.bounds())
             .for_each(|(pos, side)| edit.set_edge(moved(pos).into(), side, true));
         cut_blocks.iter().for_each(|block| edit.erase_block(block));
-        old_bricks.iter().for_each(|claim| edit.each(claim, |bricks| bricks.fill(0)));
+        old_bricks.iter().for_each(|claim| edit.each(claim, sparse::clear));
         new_bricks()
             .for_each(|(pos, bytes)| edit.write(Region::Bricks, size.index(moved(pos)), bytes));
         source.origins().for_each(|block| {

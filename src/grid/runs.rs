@@ -14,17 +14,17 @@ const MAX_RUN: usize = 256 << 10;
 /// Up to this many rows and bytes, reading holes costs less than asking where they are.
 const SMALL: (usize, usize) = (64, 16 << 10);
 
-/// The stretches of a rectangle that storage cannot vouch are zero, as ranges of a region.
+/// The stretches of a rectangle that may hold bytes other than zero, as ranges of a region.
 #[derive(Clone)]
 pub(crate) struct Runs<'a> {
     storage: &'a dyn Sealed,
     region: Region,
-    /// The row in hand, or all the rows if they are contiguous, less what has been given out.
+    /// What is left of the current row, or of all the rows if they are contiguous.
     row: Range<usize>,
     row_len: usize,
     stride: usize,
     end: usize,
-    /// The stretch of data that storage last told of.
+    /// The stretch of data that storage last reported.
     data: Range<usize>,
 }
 
@@ -77,7 +77,7 @@ pub(crate) struct Matches<'a> {
     runs: Runs<'a>,
     bytes: &'a [u8],
     test: Test,
-    /// What is left of the run in hand.
+    /// What is left of the current run.
     rest: Range<usize>,
     /// The matches not yet given out among the 64 bytes from `base`.
     word: u64,

@@ -60,8 +60,10 @@ impl Parts<'_> {
     }
 }
 
+/// A grid that is in a file is checked first, and it is an error if it is damaged.
 impl<S: Storage> Serialize for Grid<S> {
     fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {
+        self.storage.check().map_err(serde::ser::Error::custom)?;
         let parts = Parts {
             size: self.size(),
             flag_names: Flag::ALL.map(|flag| self.flag_name(flag).into()),

@@ -41,7 +41,15 @@ pub trait Sealed: Send + Sync {
     fn check(&self) -> Result<()> {
         Ok(())
     }
+
+    /// Like `check`, but storage need check no more than these ranges.
+    fn check_ranges(&self, _ranges: &mut Ranges<'_>) -> Result<()> {
+        self.check()
+    }
 }
+
+/// Ranges of bytes, each with the region that it is in.
+pub(crate) type Ranges<'a> = dyn Iterator<Item = (Region, Range<usize>)> + 'a;
 
 /// The private half of [`StorageMut`]. Only the gate calls it.
 pub trait SealedMut: Sealed {

@@ -7,13 +7,18 @@ use crate::encoding::cell::{DOWN_WALL, RIGHT_WALL};
 use crate::encoding::region::Region;
 use crate::error::Result;
 use crate::geometry::{Pos, Rect, Side, Transform};
+use crate::kernel::scan::{self, Test};
 use crate::kernel::turn::Turn;
+
+/// Where no more than one cell in this many is set, it is quicker to move them one at a time.
+const SPARSE: u64 = 256;
 
 impl<S: Storage> Grid<S> {
     /// A copy that is turned or mirrored, with walls and blocks following.
     ///
     /// Flags stay with their cells and are never reinterpreted: one that means "faces left" will
-    /// still say so. Likewise, the usual shapes in the catalog are not turned.
+    /// still say so. Likewise, the usual shapes in the catalog are not turned. From a file, it is
+    /// an error if any of it is damaged.
     ///
     /// ```
     /// use bytegrid::{Grid, Side, Transform};
@@ -32,18 +37,17 @@ impl<S: Storage> Grid<S> {
 
 fn transformed(source: GridRef<'_>, transform: Transform) -> Result<Grid> {
     let size = source.size();
-    let mut result = Grid::blank_like(transform.resized(size), &source)?;
+    source.check_checksums(source.bounds())?;
+    let mut result = Grid::blank_like(transform.resized(size), &source, source.bounds())?;
     if size.area() == 0 {
         return Ok(result);
     }
-    let turn = Turn {
-        layer: source.cell_bytes(),
-        size,
-        transform,
-        right_bit: RIGHT_WALL,
-        down_bit: DOWN_WALL,
-    };
-    turn.write(result.raw(Region::Cells));
+    if is_sparse(source) {
+        move_set_cells(source, transform, &mut result)?;
+    } else {
+        let (layer, right_bit, down_bit) = (source.cell_bytes(), RIGHT_WALL, DOWN_WALL);
+        Turn { layer, size, transform, right_bit, down_bit }.write(result.raw(Region::Cells));
+    }
     for side in Side::ALL {
         // Only the outer walls can be held by no cell, before or after.
         let moved_side = transform.moved_side(side);
@@ -68,4 +72,27 @@ fn transformed(source: GridRef<'_>, transform: Transform) -> Result<Grid> {
         )?;
     }
     Ok(result)
+}
+
+fn is_sparse(grid: GridRef<'_>) -> bool {
+    let mut set = 0;
+    grid.runs(Region::Cells, grid.bounds()).all(|run| {
+        set += scan::count(&grid.cell_bytes()[run], Test::NON_ZERO) as u64;
+        set <= grid.size().area() / SPARSE
+    })
+}
+
+/// Moves each cell that is not blank, with the walls that it holds. Holes in a file are not read.
+fn move_set_cells(source: GridRef<'_>, transform: Transform, result: &mut Grid) -> Result<()> {
+    for pos in source.find_bytes(Region::Cells, source.bounds(), Test::NON_ZERO) {
+        let moved = transform.moved(pos, source.size());
+        let index = result.size().index(moved);
+        result.raw(Region::Cells)[index] |= source[pos].to_byte() & !(RIGHT_WALL | DOWN_WALL);
+        for side in [Side::Right, Side::Down] {
+            if source.has_wall(pos, side) {
+                result.set_wall(moved, transform.moved_side(side), true)?;
+            }
+        }
+    }
+    Ok(())
 }

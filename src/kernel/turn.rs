@@ -21,7 +21,8 @@ pub(crate) struct Turn<'a> {
 }
 
 impl Turn<'_> {
-    /// Edges that come from the layer's top or left, which no byte holds, are left clear.
+    /// Writes the turned layer to `out`, which holds only zeroes. Edges that come from the layer's
+    /// top or left, which no byte holds, are left clear.
     pub(crate) fn write(&self, out: &mut [u8]) {
         #[inline(always)]
         fn kernel<S: Simd>(simd: S, turn: &Turn<'_>, out: &mut [u8]) {
@@ -43,13 +44,9 @@ impl Turn<'_> {
             for x in (0..width).step_by(LANES) {
                 let (bytes, len) = (self.load(simd, x, y as usize), LANES.min(width - x));
                 if self.transform.flips_x() {
-                    store(
-                        bytes.reverse().as_slice(),
-                        LANES - len,
-                        &mut row[width - x - len..width - x],
-                    );
+                    store(bytes.reverse(), LANES - len, &mut row[width - x - len..width - x]);
                 } else {
-                    store(bytes.as_slice(), 0, &mut row[x..x + len]);
+                    store(bytes, 0, &mut row[x..x + len]);
                 }
             }
         }
@@ -77,7 +74,7 @@ impl Turn<'_> {
                     let to_x = if flips_y { height - y - rows } else { y };
                     for (i, column) in square[..columns].iter().enumerate() {
                         let to_y = if flips_x { width - 1 - x - i } else { x + i };
-                        store(column.as_slice(), 0, &mut out[to_y * height + to_x..][..rows]);
+                        store(*column, 0, &mut out[to_y * height + to_x..][..rows]);
                     }
                 }
             }
@@ -104,9 +101,14 @@ impl Turn<'_> {
     }
 }
 
-/// Copies `lanes[skip..]` to fill `out`, in one move if that is a whole vector.
+/// Copies `lanes[skip..]` to fill `out`, in one move if that is a whole vector. Zeroes are not
+/// written, so that the system need not supply the pages that stay blank.
 #[inline(always)]
-fn store(lanes: &[u8], skip: usize, out: &mut [u8]) {
+fn store<S: Simd>(lanes: u8x64<S>, skip: usize, out: &mut [u8]) {
+    if lanes.simd_eq(0).all_true() {
+        return;
+    }
+    let lanes = lanes.as_slice();
     match out.first_chunk_mut::<LANES>() {
         Some(whole) => whole.copy_from_slice(lanes),
         None => out.copy_from_slice(&lanes[skip..][..out.len()]),

@@ -8,10 +8,10 @@ use core::fmt;
 use core::ops::{Deref, DerefMut};
 
 use crate::error::Result;
-use crate::memory;
+use crate::memory::{self, sparse};
 
-/// A larger layer is likely to be sparse, and then each write would claim a whole huge page.
-#[cfg(all(feature = "mmap", target_os = "linux"))]
+/// The lengths for which huge pages pay. A longer layer is likely to be sparse, and then each write
+/// would claim a whole huge page.
 const HUGE_PAGES: core::ops::RangeInclusive<u64> = 4 << 20..=1 << 30;
 
 pub(crate) enum Buffer {
@@ -29,6 +29,19 @@ impl Buffer {
             && map.advise(memmap2::Advice::HugePage).is_ok()
         {
             return Ok(Self::Huge(map, len as usize));
+        }
+        memory::zeroed(len).map(Self::Heap)
+    }
+
+    /// Like `zeroed`, for a layer that is about to be given stretches of data of these lengths. If
+    /// they are few it has no huge pages, each of which would cost 2 MiB for as little as a byte.
+    pub(crate) fn for_data(len: u64, stretches: impl Iterator<Item = usize>) -> Result<Self> {
+        let mut totals = stretches.scan(0, |total, stretch| {
+            *total += stretch as u64;
+            Some(*total)
+        });
+        if HUGE_PAGES.contains(&len) && totals.any(|total| total >= len / 4) {
+            return Self::zeroed(len);
         }
         memory::zeroed(len).map(Self::Heap)
     }
@@ -51,10 +64,11 @@ impl Default for Buffer {
 
 impl Clone for Buffer {
     fn clone(&self) -> Self {
-        let Ok(mut copy) = Self::zeroed(self.len() as u64) else {
+        let data = sparse::data_pages(self).map(<[u8]>::len);
+        let Ok(mut copy) = Self::for_data(self.len() as u64, data) else {
             return Self::Heap(self.to_vec());
         };
-        copy.copy_from_slice(self);
+        sparse::copy_to_zeroed(self, &mut copy);
         copy
     }
 }

@@ -1,6 +1,7 @@
 //! Allocation that returns an error where `Vec` would abort.
 
 pub(crate) mod buffer;
+pub(crate) mod sparse;
 pub(crate) mod tile_map;
 
 use alloc::vec::Vec;

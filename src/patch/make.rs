@@ -12,7 +12,8 @@ use crate::grid::tracker::padded_line;
 use crate::memory;
 
 impl Patch {
-    /// The patch that turns `before` into `after`. They must be the same size. Holes in files are not read.
+    /// The patch that turns `before` into `after`. They must be the same size. Holes in files are not
+    /// read. A grid that is in a file is checked first, so a patch never spreads damage.
     pub fn between(before: &Grid<impl Storage>, after: &Grid<impl Storage>) -> Result<Self> {
         Self::between_views(before.view(), after.view())
     }
@@ -21,6 +22,8 @@ impl Patch {
         if before.size() != after.size() {
             return Err(Error::SizeMismatch { expected: before.size(), found: after.size() });
         }
+        before.storage.check()?;
+        after.storage.check()?;
         let mut patch = Self::new(after.size());
         for region in Region::ALL {
             let add = |line| {
@@ -48,7 +51,7 @@ impl Patch {
         patch.guarded(grid)
     }
 
-    /// Lines come in order.
+    /// Adds the bytes in which a line of `grid` differs from `before`. Lines must be added in order.
     fn add_line(
         &mut self,
         grid: GridRef<'_>,

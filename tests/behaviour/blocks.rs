@@ -54,6 +54,34 @@ fn the_largest_and_longest_shapes_work_on_a_wide_grid() {
 }
 
 #[test]
+fn blocks_at_finds_what_block_at_does() {
+    let mut grid = Grid::new((90, 75)).unwrap();
+    let mut cells: Vec<Pos> = grid.bounds().positions().collect();
+    // Out of reading order, so that each batch mixes near and far.
+    cells.sort_by_key(|pos| (pos.x * 31 + pos.y * 17) % 101);
+    let mut blocks = vec![None; cells.len()];
+    grid.blocks_at(&cells, &mut blocks).unwrap();
+    assert!(blocks.iter().all(Option::is_none));
+
+    // Cells of the large block are several links from its origin.
+    grid.place_block((26, 11), id(127), &Shape::rect((64, 64)).unwrap()).unwrap();
+    for (number, &pos) in cells.iter().enumerate().step_by(7) {
+        let shape = &[Shape::S, Shape::T, Shape::rect((1, 1)).unwrap()][number % 3];
+        if grid.fits(pos, shape) {
+            grid.place_block(pos, id(1 + (number % 127) as u8), shape).unwrap();
+        }
+    }
+    assert!(grid.count_blocks() > 100);
+    grid.blocks_at(&cells, &mut blocks).unwrap();
+    for (&pos, &block) in cells.iter().zip(&blocks) {
+        assert_eq!(block, grid.block_at(pos).unwrap(), "{pos}");
+    }
+
+    assert_refused(grid.blocks_at(&cells, &mut blocks[..9]), "9 places, but 6750 cells");
+    assert_refused(grid.blocks_at(&[Pos::new(90, 0)], &mut [None]), "(90, 0)");
+}
+
+#[test]
 fn wrong_brick_bytes_are_refused_with_the_cause() {
     let cases = [
         ([0x81, 0, 0], "leaves the grid"),
