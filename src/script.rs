@@ -18,7 +18,8 @@ use crate::encoding::cell::Terrain;
 use crate::encoding::link::BlockId;
 use crate::encoding::notation::{named, quoted};
 use crate::encoding::shape::Shape;
-use crate::error::{Error, Result, check_len};
+use crate::encoding::text::PipedLines;
+use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect, Side, Size};
 use crate::store::{GridFile, Transaction};
 
@@ -45,7 +46,7 @@ pub fn run(
     input: impl BufRead,
     mut committed: impl FnMut(u64) -> io::Result<()>,
 ) -> Result<()> {
-    let mut lines = Lines { bytes: input.bytes().fuse(), number: 0, last: 0 };
+    let mut lines = Commands(PipedLines::new(input, MAX_LINE));
     let mut commits = 0;
     while let Some(first) = lines.next_command()? {
         let mut tx = file.begin()?;
@@ -118,46 +119,32 @@ fn number(what: &'static str, word: &str, range: &str) -> Result<u8> {
     word.parse().map_err(|_| Error::invalid(what, format!("{} is not from {range}", quoted(word))))
 }
 
-/// Reads no further than each line's end, since the writer may be waiting for an answer.
-struct Lines<R> {
-    bytes: std::iter::Fuse<io::Bytes<R>>,
-    number: usize,
-    last: u8,
-}
+/// The lines of a script that hold commands.
+struct Commands<R>(PipedLines<R>);
 
-impl<R: BufRead> Lines<R> {
-    /// The next line with a command, in lower case and with no spaces around it or its commas.
+impl<R: BufRead> Commands<R> {
+    /// The next command, in lower case and with no spaces around it or its commas.
     fn next_command(&mut self) -> Result<Option<String>> {
-        while let Some(bytes) = self.next_line()? {
-            if bytes.contains(&0) || bytes.starts_with(&[0xFF, 0xFE]) {
-                return Err(self
-                    .error(Error::invalid("script", "it is binary or UTF-16: save it as UTF-8")));
-            }
-            let text =
-                String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').to_ascii_lowercase();
+        loop {
+            let text = match self.0.next_line() {
+                Ok(Some(text)) if text.contains('\0') => {
+                    let cause = "it is binary, or UTF-16 with no byte-order mark: save it as UTF-8";
+                    return Err(self.error(Error::invalid("script", cause)));
+                }
+                Ok(Some(text)) => text,
+                Err(cause @ Error::TooLong { .. }) => return Err(self.error(cause)),
+                ended_or_failed => return ended_or_failed,
+            };
+            // Scripts that were joined end to end have a byte-order mark at each joint.
+            let text = text.trim_start_matches('\u{FEFF}').to_ascii_lowercase();
             let line = text.split(',').map(str::trim).collect::<Vec<_>>().join(",");
             if !line.is_empty() && !line.starts_with('#') {
                 return Ok(Some(line));
             }
         }
-        Ok(None)
-    }
-
-    fn next_line(&mut self) -> Result<Option<Vec<u8>>> {
-        let mut line = Vec::new();
-        self.number += 1;
-        while let Some(byte) = self.bytes.next().transpose()? {
-            match (std::mem::replace(&mut self.last, byte), byte) {
-                (b'\r', b'\n') => {}
-                (_, b'\r' | b'\n') => return Ok(Some(line)),
-                _ => line.push(byte),
-            }
-            check_len("the line", line.len(), MAX_LINE).map_err(|cause| self.error(cause))?;
-        }
-        Ok((!line.is_empty()).then_some(line))
     }
 
     fn error(&self, cause: Error) -> Error {
-        Error::Script { line: self.number, cause: Box::new(cause) }
+        Error::Script { line: self.0.number, cause: Box::new(cause) }
     }
 }

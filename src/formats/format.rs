@@ -1,4 +1,4 @@
-//! Telling the formats apart, and choosing the reader or writer.
+//! Choosing the reader or writer of a grid.
 
 use std::fmt;
 use std::io::{BufWriter, Write};
@@ -6,9 +6,9 @@ use std::str::FromStr;
 
 use super::lbreakout::Level;
 use super::loss::{Dropped, Loss};
-use super::text::{self, Lines};
-use super::{lbreakout, maze, minefield, movingai};
+use super::{detect, maze, minefield, movingai};
 use crate::encoding::notation::named;
+use crate::encoding::text::Text;
 use crate::error::{Error, Result};
 use crate::geometry::Rect;
 use crate::grid::Grid;
@@ -18,7 +18,7 @@ use crate::grid::storage::Storage;
 /// The most cells that are written as text.
 const MAX_CELLS: u64 = 1 << 32;
 
-/// A format that grids can be read from. The manual's page on the command line describes each.
+/// A format that grids can be read from. The manual's page on formats describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Format {
@@ -43,44 +43,15 @@ impl Format {
     /// Tells the format by content: headers first, then binary, numeric and drawn mazes, and
     /// minefields last.
     pub fn detect(bytes: &[u8]) -> Result<Self> {
-        let unknown = |cause: &str| Error::invalid("input", cause);
-        if maze::is_binary(bytes) {
-            return Ok(Self::Maze);
-        }
-        if bytes.starts_with(b"\x89") {
-            return Err(unknown(
-                "it is binary, like a grid file, a patch or a picture, and not a map to import",
-            ));
-        }
-        let text = text::decode(bytes)?;
-        // A header that follows a title is found too, so that its reader can say what is wrong.
-        let starts = |is_header: fn(&str) -> bool| {
-            Lines::new(&text).filled().take(3).any(|line| is_header(line.text))
-        };
-        match () {
-            () if text.trim_matches(['\r', '\n']).is_empty() => Err(unknown("it is empty")),
-            () if starts(lbreakout::is_header) => Ok(Self::LBreakout),
-            () if starts(movingai::is_header) && !(text.contains('|') && maze::is_drawn(&text)) => {
-                Ok(Self::MovingAi)
-            }
-            () if maze::is_numeric(&text)
-                && !(text.contains('*') && minefield::is_all_letters(&text)) =>
-            {
-                Ok(Self::Maze)
-            }
-            () if minefield::is_all_letters(&text) => Ok(Self::Mines),
-            () if maze::is_drawn(&text) => Ok(Self::Maze),
-            () if starts(minefield::is_mostly_letters) => Ok(Self::Mines),
-            () => Err(unknown("it is in none of the formats movingai, maze, mines and lbreakout")),
-        }
+        detect::detect(bytes)
     }
 
     /// Reads a grid. From a level set, that is the first level: for the others, see [`Level`].
     pub fn read(self, bytes: &[u8]) -> Result<Grid> {
         match self {
-            Self::MovingAi => movingai::read(&text::decode(bytes)?),
+            Self::MovingAi => movingai::read(&Text::decode(bytes)),
             Self::Maze => maze::read(bytes),
-            Self::Mines => minefield::read(&text::decode(bytes)?),
+            Self::Mines => minefield::read(&Text::decode(bytes)),
             Self::LBreakout => Level::read_set(bytes)?[0].to_grid(),
         }
     }

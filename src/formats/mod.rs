@@ -1,7 +1,7 @@
 //! Other people's formats: Moving AI maps, micromouse mazes, minefields and LBreakout levels.
 //!
-//! Text may be UTF-8, UTF-16 with a byte-order mark, or Latin-1, with any line endings. An error
-//! names the line and column. Memory follows the length of the input, never a size that it claims.
+//! Text is UTF-8, or UTF-16 with a byte-order mark, with any line endings. An error names the line
+//! and column. Memory follows the length of the input, never a size that it claims.
 //!
 //! ```
 //! use bytegrid::Terrain;
@@ -18,13 +18,14 @@
 //! # Ok::<(), bytegrid::Error>(())
 //! ```
 
+mod detect;
 mod format;
+mod holes;
 mod lbreakout;
 mod loss;
-pub(crate) mod maze;
+mod maze;
 mod minefield;
-pub(crate) mod movingai;
-mod text;
+mod movingai;
 
 pub use self::format::Format;
 pub use self::lbreakout::Level;

@@ -1,24 +1,32 @@
-//! The Moving AI Lab's maps: a header of four lines, then a letter for each cell.
+//! The Moving AI Lab's maps: a header, then a letter for each cell.
 
 use std::io::Write;
 
+use super::holes::Holes;
 use super::loss::{Dropped, kept_flags};
-use super::text::Lines;
-use crate::encoding::cell::{Cell, FLAGS, Flag, Terrain};
+use crate::encoding::cell::{Cell, FLAGS, Terrain};
+use crate::encoding::flag_names::{MAP_FLAGS, SWAMP, TREE};
 use crate::encoding::notation::quoted;
 use crate::encoding::pattern::Pattern;
 use crate::encoding::region::Region;
+use crate::encoding::text::{Line, Lines, is_blank};
 use crate::error::{Result, check_size};
 use crate::geometry::{Rect, Size};
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
 
-pub(crate) const SWAMP: (Flag, &str) = (Flag::F0, "swamp");
-pub(crate) const TREE: (Flag, &str) = (Flag::F1, "tree");
-
+/// Whether a line is one that only such a header has.
 pub(super) fn is_header(line: &str) -> bool {
-    let mut words = line.split_whitespace();
-    words.next().is_some_and(|word| word.eq_ignore_ascii_case("type")) && words.count() == 1
+    let (key, value) = key_and_value(line);
+    match key.to_ascii_lowercase().as_str() {
+        "type" => value.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("octile")),
+        "height" | "width" => value.parse::<i64>().is_ok(),
+        _ => false,
+    }
+}
+
+fn key_and_value(line: &str) -> (&str, &str) {
+    line.split_once(is_blank).map_or((line, ""), |(key, value)| (key, value.trim_matches(is_blank)))
 }
 
 pub(super) fn read(text: &str) -> Result<Grid> {
@@ -39,27 +47,39 @@ pub(super) fn read(text: &str) -> Result<Grid> {
         return Err(extra.error(0, format!("the header promises {height} rows, but more follow")));
     }
 
+    check_no_workstation(lines.clone().filled())?;
+
     let cells: [_; 128] = std::array::from_fn(|letter| cell_of(letter as u8).map(Cell::to_byte));
     let mut grid = Grid::new(size)?;
     for (line, row) in
         lines.filled().zip(grid.raw(Region::Cells).chunks_mut(size.width.max(1) as usize))
     {
-        line.read_row(row, "one of . G S W @ O T", |letter| *cells.get(letter as usize)?)?;
+        line.read_row(row, "one of . G E S W @ O T", |letter| *cells.get(letter as usize)?)?;
     }
-    [SWAMP, TREE].into_iter().try_for_each(|(flag, name)| grid.set_flag_name(flag, name))?;
+    MAP_FLAGS.into_iter().try_for_each(|(flag, name)| grid.set_flag_name(flag, name))?;
     Ok(grid)
 }
 
+/// Warehouse maps that have `e` for an endpoint have `w` for a workstation, which is not water.
+fn check_no_workstation<'a>(rows: impl Iterator<Item = Line<'a>> + Clone) -> Result<()> {
+    let first = |letter: char| rows.clone().find_map(|row| Some((row, row.text.find(letter)?)));
+    match first('w').filter(|_| first('e').is_some()) {
+        Some((row, at)) => Err(row.error(
+            row.text[..at].chars().count(),
+            "in a map with `e`, `w` may be a workstation or water: write `E` or `W`",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The `type` line may be left out, as it is in some published sets.
 fn read_header(lines: &mut Lines<'_>) -> Result<Size> {
     let (mut has_type, mut width, mut height) = (false, None, None);
     loop {
         let line = lines
             .next_filled()
             .ok_or_else(|| lines.ended("the file ends before the line `map`"))?;
-        let (key, value) = line
-            .text
-            .split_once(char::is_whitespace)
-            .map_or((line.text, ""), |(key, value)| (key, value.trim()));
+        let (key, value) = key_and_value(line.text);
         let at_value = |cause| line.error(line.text.chars().count() - value.chars().count(), cause);
         let number = || {
             value.parse().map_err(|_| {
@@ -74,21 +94,18 @@ fn read_header(lines: &mut Lines<'_>) -> Result<Size> {
                     quoted(value)
                 )));
             }
-            ("width", true, None, _) => width = Some(number()?),
-            ("height", true, _, None) => height = Some(number()?),
-            ("map", true, Some(width), Some(height)) if value.is_empty() => {
+            ("width", _, None, _) => width = Some(number()?),
+            ("height", _, _, None) => height = Some(number()?),
+            ("map", _, Some(width), Some(height)) if value.is_empty() => {
                 return Ok(Size::new(width, height));
             }
             _ => {
-                let missing = [
-                    (has_type, "type octile"),
-                    (height.is_some(), "height H"),
-                    (width.is_some(), "width W"),
-                ];
-                let expected = missing
-                    .into_iter()
-                    .find(|(is_there, _)| !is_there)
-                    .map_or("map", |(_, line)| line);
+                let expected = match (height, width) {
+                    (None, None) if !has_type => "type octile",
+                    (None, _) => "height H",
+                    (_, None) => "width W",
+                    _ => "map",
+                };
                 return Err(
                     line.error(0, format!("expected `{expected}`, not {}", quoted(line.text)))
                 );
@@ -99,11 +116,11 @@ fn read_header(lines: &mut Lines<'_>) -> Result<Size> {
 
 fn cell_of(letter: u8) -> Option<Cell> {
     Some(match letter.to_ascii_uppercase() {
-        b'.' | b'G' => Terrain::Grass.into(),
-        b'S' => Cell::new(Terrain::Grass).with_flag(SWAMP.0, true),
+        b'.' | b'G' | b'E' => Terrain::Grass.into(),
+        b'S' => Cell::new(Terrain::Grass).with_flag(SWAMP, true),
         b'W' => Terrain::Water.into(),
         b'@' | b'O' => Terrain::Rock.into(),
-        b'T' => Cell::new(Terrain::Rock).with_flag(TREE.0, true),
+        b'T' => Cell::new(Terrain::Rock).with_flag(TREE, true),
         _ => return None,
     })
 }
@@ -111,10 +128,10 @@ fn cell_of(letter: u8) -> Option<Cell> {
 /// Lava becomes rock, so that it stays impassable.
 fn letter_of(cell: Cell) -> u8 {
     match cell.terrain() {
-        Terrain::Grass if cell.flag(SWAMP.0) => b'S',
+        Terrain::Grass if cell.flag(SWAMP) => b'S',
         Terrain::Grass => b'.',
         Terrain::Water => b'W',
-        Terrain::Rock if cell.flag(TREE.0) => b'T',
+        Terrain::Rock if cell.flag(TREE) => b'T',
         Terrain::Rock | Terrain::Lava => b'@',
     }
 }
@@ -122,9 +139,9 @@ fn letter_of(cell: Cell) -> u8 {
 pub(super) fn list_dropped(dropped: &mut Dropped<'_>) -> Result<()> {
     dropped.cells("lava", Terrain::Lava)?;
     dropped.walls()?;
-    dropped.flags(&[SWAMP, TREE])?;
-    for (flag, home) in [(SWAMP.0, Terrain::Grass), (TREE.0, Terrain::Rock)] {
-        for terrain in Terrain::ALL.into_iter().filter(|&terrain| terrain != home) {
+    dropped.flags(&MAP_FLAGS)?;
+    for (flag, usual) in [(SWAMP, Terrain::Grass), (TREE, Terrain::Rock)] {
+        for terrain in Terrain::ALL.into_iter().filter(|&terrain| terrain != usual) {
             dropped.cells(
                 &format!("flag {} on {terrain}", flag as u8),
                 Pattern::from(flag).with_terrain(terrain),
@@ -135,20 +152,26 @@ pub(super) fn list_dropped(dropped: &mut Dropped<'_>) -> Result<()> {
 }
 
 pub(super) fn write(grid: GridRef<'_>, rect: Rect, out: &mut dyn Write) -> Result<()> {
-    let kept = !FLAGS | kept_flags(grid, &[SWAMP, TREE]);
+    let kept = !FLAGS | kept_flags(grid, &MAP_FLAGS);
     let letters: [u8; 256] =
         std::array::from_fn(|byte| letter_of(Cell::from_byte(byte as u8 & kept)));
     writeln!(out, "type octile\nheight {}\nwidth {}\nmap", rect.height, rect.width)?;
     let mut piece = [0; 4096];
+    let mut holes = Holes::new(&grid, rect);
     for y in rect.rows().filter(|_| rect.width > 0) {
+        let is_hole = holes.is_hole(y);
         for cells in grid.row(y).unwrap_or_default()[rect.x as usize..rect.right() as usize]
             .chunks(piece.len())
         {
-            piece
-                .iter_mut()
-                .zip(cells)
-                .for_each(|(letter, cell)| *letter = letters[usize::from(cell.to_byte())]);
-            out.write_all(&piece[..cells.len()])?;
+            let piece = &mut piece[..cells.len()];
+            if is_hole {
+                piece.fill(letters[0]);
+            } else {
+                for (letter, cell) in piece.iter_mut().zip(cells) {
+                    *letter = letters[usize::from(cell.to_byte())];
+                }
+            }
+            out.write_all(piece)?;
         }
         out.write_all(b"\n")?;
     }

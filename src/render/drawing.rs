@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::palette::{self, Rgb};
 use crate::encoding::cell::{Cell, Flag, Terrain};
-use crate::formats::{maze, movingai};
+use crate::encoding::flag_names::{MAP_FLAGS, MAZE_FLAGS, SWAMP, TREE};
 use crate::geometry::{Pos, Rect};
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
@@ -46,8 +46,8 @@ impl<'a> Drawing<'a> {
             #[cfg(feature = "png")]
             scale: None,
             mine_flags: if mines::is_minefield(grid) { named(mines::FLAG_NAMES) } else { 0 },
-            maze_flags: named(&maze::flags::NAMES),
-            map_flags: named(&[movingai::SWAMP, movingai::TREE]),
+            maze_flags: named(&MAZE_FLAGS),
+            map_flags: named(&MAP_FLAGS),
         }
     }
 
@@ -93,8 +93,8 @@ impl<'a> Drawing<'a> {
         match cell.terrain() {
             Terrain::Grass if has(cell, mines::REVEALED, self.mine_flags) => palette::OPENED,
             Terrain::Grass if self.mine_flags != 0 => palette::UNOPENED,
-            Terrain::Grass if has(cell, movingai::SWAMP.0, self.map_flags) => palette::SWAMP,
-            Terrain::Rock if has(cell, movingai::TREE.0, self.map_flags) => palette::TREE,
+            Terrain::Grass if has(cell, SWAMP, self.map_flags) => palette::SWAMP,
+            Terrain::Rock if has(cell, TREE, self.map_flags) => palette::TREE,
             terrain => palette::TERRAIN[terrain as usize],
         }
     }
@@ -102,8 +102,8 @@ impl<'a> Drawing<'a> {
     /// The cell's flags that have no drawing of their own, as [`Cell::flags`] gives them.
     pub(super) fn other_flags(&self, cell: Cell) -> u8 {
         let in_ground = match cell.terrain() {
-            Terrain::Grass => movingai::SWAMP.0.bit(),
-            Terrain::Rock => movingai::TREE.0.bit(),
+            Terrain::Grass => SWAMP.bit(),
+            Terrain::Rock => TREE.bit(),
             Terrain::Water | Terrain::Lava => 0,
         };
         Cell::from_byte(

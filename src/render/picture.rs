@@ -5,8 +5,8 @@ use std::io::Write;
 use super::canvas::Canvas;
 use super::drawing::{Drawing, has};
 use super::palette::{self, INK, Rgb, blend};
+use crate::encoding::flag_names::{DOWN_UNKNOWN, GOAL, RIGHT_UNKNOWN, START};
 use crate::error::{Error, Result};
-use crate::formats::maze::flags::{DOWN_UNKNOWN, GOAL, RIGHT_UNKNOWN, START};
 use crate::geometry::{Pos, Rect, Side, Size};
 use crate::mines;
 

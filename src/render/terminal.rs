@@ -8,8 +8,8 @@ use std::fmt::Write;
 
 use super::drawing::{Drawing, has};
 use super::palette::{self, Rgb};
+use crate::encoding::flag_names::{DOWN_UNKNOWN, GOAL, RIGHT_UNKNOWN, START};
 use crate::error::{Error, Result};
-use crate::formats::maze::flags::{DOWN_UNKNOWN, GOAL, RIGHT_UNKNOWN, START};
 use crate::geometry::{Pos, Rect, Side};
 use crate::mines;
 

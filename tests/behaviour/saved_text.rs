@@ -1,7 +1,7 @@
 //! Text as people save and edit it reads like clean text.
 
-use bytegrid::formats::{Format, Loss};
-use bytegrid::{Flag, Grid, Side, Terrain};
+use bytegrid::formats::{Format, Level, Loss};
+use bytegrid::{Flag, Grid, Rect, Side, Terrain, mines};
 
 use crate::assert_refused;
 
@@ -78,7 +78,7 @@ fn line_endings_encodings_and_blank_lines_make_no_difference() {
 fn edited_and_narrow_drawings_read_like_the_clean_one() {
     let drawings = [
         "Final of 2020 - o-ring cup\n--------------\no---o---o---o\n| S     | G .\no---o . o   o\n|       |   |\no---o---o---o\nbest time: 4.2 s\n",
-        "+---+---+---+\n| S * x | G .\n+---+ . + ^ +\n| 1 > 2 | ? |\n+---+---+---+\n",
+        "+---+---+---+\n|*S   x | G .\n+-^-+ . +   +\n| 1>  2 | ? |\n+---+-- +---+\n",
         " ---+---+---+\n| S     | G .\n+---  . +\n|       |   |\n+---+-------+\n",
         "Type A\no---o---o---o  north of here\n| S     | G .\no---o . o   o <- a door - open\n|       |   |\no---o---o---o\n",
         "+--+--+--+\n|S    |G .\n+--+. +  +\n|     |  |\n+--+--+--+\n",
@@ -101,6 +101,91 @@ fn edited_and_narrow_drawings_read_like_the_clean_one() {
 
     let gaps = read("+   +---+\n\n+---+   +\n    |\n+   +---+\n");
     assert_eq!((gaps.size(), gaps.count_walls(gaps.bounds()).unwrap()), ((2, 2).into(), 4));
+}
+
+#[test]
+fn latin1_is_kept_in_a_level_and_harmless_elsewhere() {
+    let latin1 = |text: &str| text.chars().map(|letter| letter as u8).collect::<Vec<_>>();
+    assert_eq!(Level::read_set(&latin1(&level())).unwrap()[0].author, "René");
+    assert_eq!(Level::read_set(level().as_bytes()).unwrap()[0].author, "René");
+    assert_eq!(read(latin1(&format!("Café\n{}", DRAWN.replace('+', "·")))), read(DRAWN));
+    assert_eq!(read(latin1(&MAP.replace(' ', "\u{A0}"))), read(MAP));
+    assert_eq!(read(latin1(&format!("é\n{}", NUMERIC.replace(' ', "\u{A0}")))), read(NUMERIC));
+}
+
+#[test]
+fn a_map_needs_no_type_and_may_be_a_warehouse() {
+    assert_eq!(read("height 2\nwidth 4\nmap\n.ESW\n@OTE\n"), read(MAP));
+}
+
+#[test]
+fn every_exported_region_of_a_minefield_reads_back() {
+    let mut board = Grid::new((7, 6)).unwrap();
+    let all = board.bounds();
+    mines::place(&mut board, all, mines::Placement::new(8, 1)).unwrap();
+    for rect in all.positions().flat_map(|a| all.positions().map(move |b| Rect::between(a, b))) {
+        let mut text = Vec::new();
+        Format::Mines.write(&mut text, &board, rect, Loss::Refuse).unwrap();
+        let region = board.copy(rect, bytegrid::Cut::LeaveOut).unwrap();
+        assert_eq!(read(&text).cell_bytes(), region.cell_bytes(), "{rect}");
+    }
+}
+
+#[test]
+fn a_space_in_a_level_is_an_empty_cell_and_a_last_note_is_ignored() {
+    let rest = format!("{}\n", " ".repeat(14)).repeat(16);
+    let text = format!(
+        "Level:\n\n\nBricks:\ndd  dd..dd  dd\n  d...........dd\n{rest}Bonus:\n{0}\n{0}\n{rest}The end.\n",
+        " +            "
+    );
+    let grid = read(text);
+    assert_eq!(grid.count_blocks(), 9);
+    let effect = |pos| &grid.catalog().get(grid.block_at(pos).unwrap().unwrap().id).unwrap().effect;
+    assert_eq!([(0, 0), (2, 0), (4, 1)].map(effect), ["", "+", ""]);
+}
+
+#[test]
+fn a_level_with_many_bonuses_shares_the_tails_of_its_hit_chains() {
+    let level = |bonuses: Vec<u8>| {
+        let rows = |letters: &[u8]| {
+            let all = [letters, &[b'.'; 14 * 18][letters.len()..]].concat();
+            String::from_utf8(all.chunks(14).collect::<Vec<_>>().join(&b'\n')).unwrap()
+        };
+        let bricks = rows(&[&[b'v'; 29][..], b"cccc"].concat());
+        let text = format!("Level:\n\n\nBricks:\n{bricks}\nBonus:\n{}", rows(&bonuses));
+        Format::LBreakout.read(text.as_bytes())
+    };
+    let bonuses: Vec<u8> = (b'A'..).take(29).chain(*b"ABCD").collect();
+    let mut grid = level(bonuses.clone()).unwrap();
+    for (index, bonus) in (0..).zip(bonuses) {
+        let hits = std::iter::from_fn(|| grid.hit((2 * (index % 14), index / 14)).unwrap());
+        let effects: Vec<_> = hits.map(|hit| hit.effect().map(|name| name.as_bytes()[0])).collect();
+        assert_eq!(effects, [None, None, None, Some(bonus)][usize::from(index >= 29)..]);
+    }
+    assert_refused(level((b'A'..).take(33).collect()), "fewer different bonuses");
+}
+
+#[test]
+fn a_region_of_a_sparse_file_is_written_as_it_is_from_memory() {
+    let (_dir, path) = crate::scratch();
+    let mut file = crate::create(&path, (1 << 14, 300));
+    let mut tx = file.begin().unwrap();
+    tx.set_wall((0, 50), Side::Left, true).unwrap();
+    for pos in [(0, 9), (4095, 100), (4096, 150), (4098, 200), (4096, 299)] {
+        tx.set_flag(pos, mines::MINE, true).and(tx.set_wall(pos, Side::Right, true)).unwrap();
+    }
+    tx.commit().unwrap();
+    let dense = Grid::from_fn(file.size(), |pos| file[pos])
+        .and_then(|mut grid| grid.set_wall((0, 50), Side::Left, true).map(|()| grid));
+    let dense = dense.unwrap();
+    for format in [Format::MovingAi, Format::Maze, Format::Mines] {
+        for rect in [Rect::new((0, 0), (1, 300)), Rect::new((4096, 10), (2, 290))] {
+            let (mut sparse_text, mut dense_text) = (Vec::new(), Vec::new());
+            format.write(&mut sparse_text, &file, rect, Loss::Allow).unwrap();
+            format.write(&mut dense_text, &dense, rect, Loss::Allow).unwrap();
+            assert_eq!(sparse_text, dense_text, "{format} {rect}");
+        }
+    }
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::encoding::text::{Line, Lines};
 use crate::error::{Error, Result};
-use crate::formats::text::{Line, Lines, side};
 use crate::geometry::Size;
 
 /// The post and its spacing are judged from this many characters.
@@ -21,8 +21,15 @@ pub(super) struct Lattice {
     pub(super) size: Size,
 }
 
-pub(in crate::formats) fn is_drawn(text: &str) -> bool {
-    find_post(text).is_some_and(|post| Lines::new(text).any(|line| is_post_line(line, post)))
+/// Whether a line of posts has a wall between two of them, as in `+---+`.
+pub(super) fn has_drawn_wall(text: &str) -> bool {
+    let Some(post) = find_post(text).filter(|&post| !post.is_numeric() && post != '|') else {
+        return false;
+    };
+    let is_wall = |gap: &str| !gap.is_empty() && gap.bytes().all(|byte| byte == b'-');
+    Lines::new(text).filter(|&line| is_post_line(line, post)).any(|line| {
+        line.text.trim_start().starts_with(post) && line.text.split(post).rev().skip(1).any(is_wall)
+    })
 }
 
 /// The most common item. Of equally common ones, the greatest.
@@ -39,7 +46,7 @@ fn find_post(text: &str) -> Option<char> {
         ('-', other) | (other, '-') => Some(other),
         _ => None,
     });
-    let starts = Lines::new(text).filled().take(SAMPLE).filter_map(|line| line.text.chars().next());
+    let starts = Lines::new(text).filter_map(|line| line.text.trim().chars().next()).take(SAMPLE);
     let is_possible = |letter: &char| *letter != '-' && !letter.is_whitespace();
     // A title may have dashes too.
     let candidates =
@@ -163,6 +170,7 @@ impl Lattice {
                 ));
             }
         }
+        let side = |count: usize| count.try_into().unwrap_or(u32::MAX);
         lattice.size = Size::new(side(width), side((bottom.number - top.number) / 2));
         if width == 0 { Err(no_maze()) } else { Ok(lattice) }
     }

@@ -1,8 +1,8 @@
 //! Binary and numeric mazes, which list all four walls of each cell, with y counted upwards.
 
 use crate::encoding::notation::quoted;
+use crate::encoding::text::{Line, Lines, is_blank};
 use crate::error::{Error, Result};
-use crate::formats::text::{Line, Lines};
 use crate::geometry::{Pos, Rect, Side, Size};
 use crate::grid::Grid;
 use crate::memory;
@@ -15,10 +15,15 @@ pub(in crate::formats) fn is_binary(bytes: &[u8]) -> bool {
     bytes.len() == 256 && bytes.iter().all(|&byte| byte < 16)
 }
 
+/// Whether over a quarter of the bytes are walls that text would not have.
+pub(in crate::formats) fn is_nearly_binary(bytes: &[u8]) -> bool {
+    let is_wall_byte = |byte: &&u8| matches!(**byte, 1..=8 | 11 | 12 | 14 | 15);
+    bytes.len() <= 1024 && 4 * bytes.iter().filter(is_wall_byte).count() > bytes.len()
+}
+
 /// Explains a binary maze that is the wrong length, or has a wrong byte.
 pub(super) fn check_not_nearly_binary(bytes: &[u8]) -> Result<()> {
-    let is_wall_byte = |byte: &&u8| matches!(**byte, 1..=8 | 11 | 12 | 14 | 15);
-    if bytes.len() > 1024 || 4 * bytes.iter().filter(is_wall_byte).count() <= bytes.len() {
+    if !is_nearly_binary(bytes) {
         return Ok(());
     }
     Err(Error::invalid(
@@ -41,7 +46,7 @@ pub(super) fn read_binary(bytes: &[u8]) -> Result<Grid> {
 }
 
 fn fields(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|letter: char| letter.is_whitespace() || matches!(letter, ',' | ';'))
+    line.split(|letter: char| is_blank(letter) || matches!(letter, ',' | ';'))
         .filter(|field| !field.is_empty())
 }
 
@@ -54,14 +59,52 @@ fn cell_lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     Lines::new(text).filled().skip_while(is_heading).filter(|line| !line.text.starts_with('#'))
 }
 
-pub(in crate::formats) fn is_numeric(text: &str) -> bool {
+/// Whether either of the first two lines that could list a cell has the numbers for one.
+pub(super) fn has_six_numbers(text: &str) -> bool {
     let is_cell = |line: Line<'_>| {
         fields(line.text).take(7).map(|field| field.parse::<u32>().is_ok()).eq([true; 6])
     };
     cell_lines(text).take(2).any(is_cell)
 }
 
+/// Whether the text is a numeric maze, and not just any table with six columns.
+pub(in crate::formats) fn is_numeric(text: &str) -> bool {
+    let cells = || cell_lines(text).take(8).filter_map(|line| parse(line).ok());
+    // Only four cells have both coordinates below 2.
+    let is_table_of_bits = || cells().filter(|(pos, _)| pos.x.max(pos.y) < 2).count() > 5;
+    has_six_numbers(text)
+        && 2 * cells().count() >= cell_lines(text).take(8).count()
+        && !is_table_of_bits()
+}
+
+/// Refuses column headings that name the columns in another order.
+fn check_headings(text: &str) -> Result<()> {
+    const NAMES: [&[&str]; 6] = [
+        &["x", "col", "column"],
+        &["y", "row"],
+        &["north", "n", "up", "top"],
+        &["east", "e", "right"],
+        &["south", "s", "down", "bottom"],
+        &["west", "w", "left"],
+    ];
+    let column_of = |field: &str| {
+        let field = field.trim_matches(|letter: char| !letter.is_alphabetic());
+        NAMES.iter().position(|names| names.iter().any(|name| name.eq_ignore_ascii_case(field)))
+    };
+    let first_cell = cell_lines(text).next().map_or(0, |line| line.number);
+    for line in Lines::new(text).take(first_cell) {
+        let columns: Vec<_> = fields(line.text).filter_map(column_of).take(7).collect();
+        if columns.len() == 6 && !columns.is_sorted() {
+            return Err(
+                line.error(0, "the columns must be in the order `x y north east south west`")
+            );
+        }
+    }
+    Ok(())
+}
+
 pub(super) fn read_numeric(text: &str) -> Result<Grid> {
+    check_headings(text)?;
     let lines = cell_lines(text);
     let (mut size, mut count, mut last) = (Size::default(), 0, 0);
     for line in lines.clone() {

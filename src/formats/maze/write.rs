@@ -2,17 +2,18 @@
 
 use std::io::Write;
 
-use super::flags::{DOWN_UNKNOWN, GOAL, NAMES, RIGHT_UNKNOWN, START};
 use crate::encoding::cell::{Flag, Terrain};
+use crate::encoding::flag_names::{DOWN_UNKNOWN, GOAL, MAZE_FLAGS, RIGHT_UNKNOWN, START};
 use crate::encoding::pattern::Pattern;
 use crate::error::Result;
+use crate::formats::holes::Holes;
 use crate::formats::loss::{Dropped, kept_flags};
 use crate::geometry::{Pos, Rect, Side};
 use crate::grid::borrowed::GridRef;
 
 pub(in crate::formats) fn list_dropped(dropped: &mut Dropped<'_>) -> Result<()> {
     Terrain::ALL[1..].iter().try_for_each(|&terrain| dropped.cells(terrain.name(), terrain))?;
-    dropped.flags(&NAMES)?;
+    dropped.flags(&MAZE_FLAGS)?;
     dropped.cells(
         "flag 2 where the right wall is there",
         Pattern::from(RIGHT_UNKNOWN).with_right_wall(true),
@@ -24,7 +25,7 @@ pub(in crate::formats) fn list_dropped(dropped: &mut Dropped<'_>) -> Result<()> 
 }
 
 pub(in crate::formats) fn write(grid: GridRef<'_>, rect: Rect, out: &mut dyn Write) -> Result<()> {
-    let kept = kept_flags(grid, &NAMES);
+    let kept = kept_flags(grid, &MAZE_FLAGS);
     let has = |pos: Pos, flag: Flag| grid[pos].to_byte() & flag.bit() & kept != 0;
     let posts = |pos: Pos, side| match side {
         _ if grid.has_wall(pos, side) => *b"---+",
@@ -46,15 +47,19 @@ pub(in crate::formats) fn write(grid: GridRef<'_>, rect: Rect, out: &mut dyn Wri
     };
 
     write_line(out, b'+', rect, rect.y, |pos| posts(pos, Side::Up))?;
+    let mut holes = Holes::new(&grid, rect);
     for y in rect.rows() {
-        write_line(
-            out,
-            if grid.has_wall(Pos::new(rect.x, y), Side::Left) { b'|' } else { b' ' },
-            rect,
-            y,
-            cell,
-        )?;
-        write_line(out, b'+', rect, y, |pos| posts(pos, Side::Down))?;
+        let is_hole = holes.is_hole(y);
+        // The outer walls are not among the cells, so one may stand beside a hole.
+        let has_wall = (rect.x == 0 || !is_hole) && grid.has_wall(Pos::new(rect.x, y), Side::Left);
+        let first = if has_wall { b'|' } else { b' ' };
+        if is_hole {
+            write_line(out, first, rect, y, |_| *b"    ")?;
+            write_line(out, b'+', rect, y, |_| *b"   +")?;
+        } else {
+            write_line(out, first, rect, y, cell)?;
+            write_line(out, b'+', rect, y, |pos| posts(pos, Side::Down))?;
+        }
     }
     Ok(())
 }
