@@ -1,5 +1,6 @@
 //! For each byte of a layer, how many of its eight neighbours match.
 
+use core::hint::black_box;
 use core::ops::Range;
 
 use fearless_simd::{Simd, mask8x64, prelude::*, u8x64};
@@ -95,6 +96,9 @@ impl Band<'_> {
                     vector(simd, &d[i]),
                 ],
             );
+            // Unless the output is aligned, each store straddles two cache lines, and such stores
+            // wait for their lines one at a time. Reading first fetches the lines in parallel.
+            black_box(first[i][LANES - 1] | second[i][LANES - 1]);
             here[0].between(before[0], after[0]).store_array(&mut first[i]);
             here[1].between(before[1], after[1]).store_array(&mut second[i]);
             (before, here) = (here, after);
