@@ -179,8 +179,12 @@ fn sweep(criterion: &mut Criterion) {
             })
         };
         let mut group = group(criterion, &format!("sweep/{count}"));
-        bench(&mut group, "bytegrid", ours, ours);
-        bench(&mut group, "scan", ours, || total(&|from, step| scan(&level.1, from, step)));
+        let scanned = || total(&|from, step| scan(&level.1, from, step));
+        bench(&mut group, "bytegrid", scanned, ours);
+        // Nobody would scan a larger level, so there the scan only checks the answer.
+        if count == 100 {
+            bench(&mut group, "scan", ours, scanned);
+        }
     }
 }
 

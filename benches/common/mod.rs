@@ -40,7 +40,7 @@ pub fn random_cells(size: Size, count: usize) -> Vec<Pos> {
 pub fn group<'a>(criterion: &'a mut Criterion, name: &str) -> BenchmarkGroup<'a, WallTime> {
     let mut group = criterion.benchmark_group(name);
     group.sampling_mode(SamplingMode::Flat).sample_size(10).nresamples(2000);
-    group.warm_up_time(Duration::from_millis(400)).measurement_time(Duration::from_millis(1500));
+    group.warm_up_time(Duration::from_millis(250)).measurement_time(Duration::from_millis(1000));
     group
 }
 
