@@ -11,6 +11,7 @@ use bytegrid::{BlockId, Cell, Grid, Pos, Scope, Shape, Terrain};
 use proptest::collection::vec;
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use strum::VariantArray;
 
 use self::checks::crash::{self, Faults, Plan};
 use self::checks::dice::{AWKWARD_SIZES, Noise};
@@ -59,21 +60,45 @@ fn every_operation_is_right_at_awkward_sizes() {
     }
 }
 
+fn assert_documented_links(cells: &BTreeSet<Pos>) {
+    let shape = Shape::from_cells(cells).unwrap();
+    let mut grid = Grid::new(shape.size()).unwrap();
+    grid.place_block((0, 0), BlockId::new(1).unwrap(), &shape).unwrap();
+    let bytes = grid.brick_bytes().unwrap().iter().copied().filter(|&byte| byte != 0);
+    assert!(bytes.eq(links::encode(1, cells).into_values()), "{shape}");
+}
+
 #[test]
 fn wide_ragged_blocks_get_the_documented_links() {
     holds(60, |bytes| {
         let mut noise = Noise(crc32fast::hash(bytes).into());
-        let rubble = Grid::from_fn((48, 24), |_| {
-            if noise.below(100) < 62 { Terrain::Grass } else { Terrain::Rock }
+        // The middle row is all grass, so the block is always wide.
+        let rubble = Grid::from_fn((48, 24), |pos| {
+            if pos.y == 12 || noise.below(100) < 62 { Terrain::Grass } else { Terrain::Rock }
         })
         .unwrap();
-        let cells: BTreeSet<_> =
-            Searcher::default().flood(&rubble, (24, 12), Scope::ALL).unwrap().positions().collect();
-        let Ok(shape) = Shape::from_cells(&cells) else { return };
-        let mut grid = Grid::new(shape.size()).unwrap();
-        grid.place_block((0, 0), BlockId::new(1).unwrap(), &shape).unwrap();
-        let bytes = grid.brick_bytes().unwrap().iter().copied().filter(|&byte| byte != 0);
-        assert!(bytes.eq(links::encode(1, &cells).into_values()), "{shape}");
+        let patch = Searcher::default().flood(&rubble, (24, 12), Scope::ALL).unwrap();
+        assert_documented_links(&patch.positions().collect());
+    });
+}
+
+/// Back-offsets jump the small gaps of a ragged block. It takes wide ones to need forward links,
+/// and to offer a cell that needs none a short cut through a cell that does.
+#[test]
+fn thin_winding_blocks_get_the_documented_links() {
+    holds(200, |bytes| {
+        let mut noise = Noise(crc32fast::hash(bytes).into());
+        let height = 4 << noise.below(5);
+        let mut corner = || Pos::new(noise.below(64), noise.below(height));
+        let mut pos = corner();
+        let mut cells = BTreeSet::from([pos]);
+        for goal in [(); 6].map(|()| corner()) {
+            while pos != goal {
+                pos = pos.offset(goal.x.cmp(&pos.x) as i32, goal.y.cmp(&pos.y) as i32).unwrap();
+                cells.insert(pos);
+            }
+        }
+        assert_documented_links(&cells);
     });
 }
 
@@ -146,12 +171,13 @@ fn transactions_agree_with_the_model() {
     holds(20, crash::check);
 }
 
-fn survives_power_cuts(images: usize) {
+fn survives_power_cuts(images: usize, is_sparse: bool) {
     let (mut seen, mut seed) = (0, 0);
     while seen < images {
-        seen += crash::run(&workload(seed), Plan { cuts_per_call: 2, ..Plan::default() })
-            .unwrap_or_else(|loss| panic!("seed {seed}: {loss}"))
-            .images;
+        seen +=
+            crash::run(&workload(seed), Plan { cuts_per_call: 2, is_sparse, ..Plan::default() })
+                .unwrap_or_else(|loss| panic!("seed {seed}: {loss}"))
+                .images;
         seed += 1;
     }
     println!("{seen} crash images from {seed} workloads");
@@ -159,20 +185,26 @@ fn survives_power_cuts(images: usize) {
 
 #[test]
 fn no_power_cut_loses_a_commit() {
-    survives_power_cuts(4000);
+    survives_power_cuts(4000, false);
+}
+
+#[test]
+fn no_power_cut_loses_a_commit_among_holes() {
+    survives_power_cuts(600, true);
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn no_power_cut_loses_a_commit_in_100_000() {
-    survives_power_cuts(100_000);
+    survives_power_cuts(90_000, false);
+    survives_power_cuts(10_000, true);
 }
 
 #[test]
 fn no_fault_at_any_call_loses_a_commit() {
     for seed in [3, 4] {
         let run = |faults, cuts_per_call| {
-            crash::run(&workload(seed), Plan { cuts_per_call, faults, skipped: None })
+            crash::run(&workload(seed), Plan { cuts_per_call, faults, ..Plan::default() })
                 .unwrap_or_else(|loss| panic!("{faults:?}: {loss}"))
         };
         let mut full_disk_errors = 0;
@@ -190,27 +222,22 @@ fn no_fault_at_any_call_loses_a_commit() {
     }
 }
 
+/// Runs the workload of a seed with one sync skipped, or none, and says what a power cut lost.
+type Workload = fn(u64, Option<Barrier>) -> Result<(), String>;
+
+/// Between them, these must reach every [`Barrier`]. Each kind of file has its own.
+const WORKLOADS: &[Workload] = &[|seed, skipped| {
+    crash::run(&workload(seed), Plan { cuts_per_call: 1, skipped, ..Plan::default() }).map(drop)
+}];
+
 #[test]
 fn skipping_any_one_sync_loses_data() {
-    use Barrier::*;
-    for barrier in [
-        NewFile,
-        NewName,
-        AdoptedName,
-        LogExists,
-        FirstSlot,
-        SecondSlot,
-        Commit,
-        Sync,
-        LogBeforePages,
-        Pages,
-        Recovery,
-    ] {
-        let plan = Plan { cuts_per_call: 1, skipped: Some(barrier), faults: Faults::Anywhere };
-        let loss = (0..300).find_map(|seed| Some((seed, crash::run(&workload(seed), plan).err()?)));
-        println!(
-            "without {barrier:?}: {:?}",
-            loss.unwrap_or_else(|| panic!("nothing shows that {barrier:?} is needed"))
-        );
+    for &barrier in Barrier::VARIANTS {
+        let (run, seed, loss) = (0..300)
+            .flat_map(|seed| WORKLOADS.iter().map(move |run| (run, seed)))
+            .find_map(|(run, seed)| Some((run, seed, run(seed, Some(barrier)).err()?)))
+            .unwrap_or_else(|| panic!("nothing shows that {barrier:?} is needed"));
+        assert_eq!(run(seed, None), Ok(()), "seed {seed} loses data even with {barrier:?}");
+        println!("without {barrier:?}, seed {seed}: {loss}");
     }
 }

@@ -11,11 +11,11 @@ use std::sync::{Mutex, MutexGuard};
 
 use same_file::Handle;
 
+use super::image::{BLOCK, DiskImage};
 use crate::kernel::random::Random;
 use crate::store::fs::{Barrier, Disk, RealDisk};
 
 const SECTOR: usize = 512;
-const BLOCK: usize = 4096;
 
 /// A real disk that skips its syncs, to save time where no power will be cut.
 #[derive(Debug)]
@@ -58,14 +58,15 @@ struct State {
     fault: Option<(u64, Fault)>,
     skipped: Option<Barrier>,
     cuts_per_call: usize,
-    images: Vec<Option<Vec<u8>>>,
+    images: Vec<Option<DiskImage>>,
 }
 
 #[derive(Debug)]
 struct SimFile {
     handle: Handle,
-    stored: Vec<u8>,
+    stored: DiskImage,
     unsynced: Vec<Change>,
+    /// The blocks that have been given space, synced or not.
     blocks: BTreeSet<usize>,
 }
 
@@ -78,10 +79,10 @@ enum Change {
 impl SimDisk {
     /// Whatever is at `path` now counts as stored. Syncs for `skipped` will do nothing.
     pub fn new(path: &Path, seed: u64, cuts_per_call: usize, skipped: Option<Barrier>) -> Self {
-        let existing = std::fs::read(path).ok().zip(Handle::from_path(path).ok());
-        let file = |(stored, handle): (Vec<u8>, _)| SimFile {
+        let existing = DiskImage::read(path).ok().zip(Handle::from_path(path).ok());
+        let file = |(stored, handle): (DiskImage, _)| SimFile {
             handle,
-            blocks: (0..stored.len().div_ceil(BLOCK)).collect(),
+            blocks: stored.blocks().collect(),
             stored,
             unsynced: Vec::new(),
         };
@@ -123,12 +124,12 @@ impl SimDisk {
     }
 
     /// What a power cut now might leave at the path, which may be no file.
-    pub fn cut_power(&self) -> Option<Vec<u8>> {
+    pub fn cut_power(&self) -> Option<DiskImage> {
         self.state().image()
     }
 
     /// The power cuts at each call since this was last asked.
-    pub fn take_images(&self) -> Vec<Option<Vec<u8>>> {
+    pub fn take_images(&self) -> Vec<Option<DiskImage>> {
         std::mem::take(&mut self.state().images)
     }
 
@@ -154,7 +155,7 @@ impl State {
         Ok(self.files.iter().position(|known| known.handle == handle).unwrap_or_else(|| {
             self.files.push(SimFile {
                 handle,
-                stored: Vec::new(),
+                stored: DiskImage::default(),
                 unsynced: Vec::new(),
                 blocks: BTreeSet::new(),
             });
@@ -174,7 +175,7 @@ impl State {
         }
     }
 
-    fn image(&mut self) -> Option<Vec<u8>> {
+    fn image(&mut self) -> Option<DiskImage> {
         let file = &self.files[[self.named, self.now_named()][self.random.below(2) as usize]?];
         let mut image = file.stored.clone();
         // Sometimes nearly all survives, and sometimes nearly nothing.
@@ -188,17 +189,15 @@ impl State {
 
 impl Change {
     /// Bytes past the stored length are lost with it.
-    fn apply(&self, image: &mut Vec<u8>) {
+    fn apply(&self, image: &mut DiskImage) {
         match self {
-            Self::Len(len) => image.resize(*len, 0),
-            Self::Write(at, bytes) => {
-                image.iter_mut().skip(*at).zip(bytes).for_each(|(old, new)| *old = *new)
-            }
+            Self::Len(len) => image.set_len(*len),
+            Self::Write(at, bytes) => image.write(*at, bytes),
         }
     }
 
     /// It survives whole `luck` times in 8. Otherwise it is lost or torn.
-    fn apply_by_chance(&self, image: &mut Vec<u8>, luck: u64, random: &mut Random) {
+    fn apply_by_chance(&self, image: &mut DiskImage, luck: u64, random: &mut Random) {
         let mut below = |bound: usize| random.below(bound as u64) as usize;
         match (self, below(3)) {
             _ if below(8) < luck as usize => self.apply(image),
@@ -242,6 +241,10 @@ impl Disk for SimDisk {
             Some(_) => state.random.below(bytes.len() as u64 + 1) as usize,
         };
         if len > 0 {
+            if (start + len) as u64 > file.metadata()?.len() {
+                // A write past the end also changes the length, and either can be lost alone.
+                sim.unsynced.push(Change::Len(start + len));
+            }
             RealDisk.write(file, offset, &bytes[..len])?;
             sim.blocks.extend(blocks(len));
             sim.unsynced.push(Change::Write(start, bytes[..len].to_vec()));

@@ -1,10 +1,12 @@
 //! A failing disk and the choice of SIMD level, for the tests and the fuzz targets only.
 
 mod disk;
+mod image;
 
 use fearless_simd::{Level, Simd};
 
 pub use self::disk::{Fault, NoSync, SimDisk};
+pub use self::image::DiskImage;
 use crate::kernel::FORCED_LEVEL;
 pub use crate::store::fs::{Barrier, Disk};
 

@@ -4,15 +4,18 @@
 //! verify and hold a state from the last durable commit to the one in flight.
 #![allow(unsafe_code)]
 
+mod state;
+
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bytegrid::testing::{Barrier, Fault, NoSync, SimDisk};
+use bytegrid::testing::{Barrier, DiskImage, Fault, NoSync, SimDisk};
 use bytegrid::{Error, FileOptions, Grid, GridFile, MappedGrid, Size};
 
+use self::state::{SPARSE, State};
 use super::dice::Dice;
-use super::edits::{edit, world};
 use super::model::Model;
 use super::round_trip::scans_agree;
 
@@ -21,6 +24,8 @@ pub struct Plan {
     pub cuts_per_call: usize,
     pub skipped: Option<Barrier>,
     pub faults: Faults,
+    /// Whether to edit a few scattered cells of a large file, and not everything in a small one.
+    pub is_sparse: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -48,7 +53,8 @@ pub fn run(bytes: &[u8], plan: Plan) -> Result<Report, String> {
     let mut dice = Dice::new(bytes);
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().canonicalize().unwrap().join("world");
-    let size = dice.pick(&[(5, 4), (130, 70), (4100, 5)]).into();
+    let size =
+        if plan.is_sparse { SPARSE } else { dice.pick(&[(5, 4), (130, 70), (4100, 5)]) }.into();
     let disk = Arc::new(SimDisk::new(
         &path,
         dice.below(u32::MAX).into(),
@@ -58,7 +64,11 @@ pub fn run(bytes: &[u8], plan: Plan) -> Result<Report, String> {
     if let Faults::At(call, fault) = plan.faults {
         disk.arm(call, fault);
     }
-    let states = vec![State::new(Model::new(size))];
+    let states = vec![if plan.is_sparse {
+        State::Sparse(BTreeMap::new())
+    } else {
+        State::dense(Model::new(size))
+    }];
     let mut run = Run {
         path,
         size,
@@ -77,17 +87,6 @@ pub fn run(bytes: &[u8], plan: Plan) -> Result<Report, String> {
         }
     }
     Ok(Report { images: run.images, calls: run.disk.calls(), errors: run.errors })
-}
-
-struct State {
-    model: Model,
-    grid: Grid,
-}
-
-impl State {
-    fn new(model: Model) -> Self {
-        Self { grid: model.to_grid(), model }
-    }
 }
 
 struct Run {
@@ -123,10 +122,12 @@ impl Run {
             Err(error) => self.recover(&error)?,
         }
         if let Some(file) = &self.file {
-            let State { model, grid } = self.states.last().unwrap();
-            assert!(**file == *grid, "the open file is not at its last commit");
+            let state = self.states.last().unwrap();
+            assert!(state.is(file.view()), "the open file is not at its last commit");
             file.verify().map_err(|error| error.to_string())?;
-            dice.one_in(8).then(|| scans_agree(dice, file.view(), model));
+            if let (true, State::Dense(dense)) = (dice.one_in(8), state) {
+                scans_agree(dice, file.view(), &dense.0);
+            }
         }
         for _ in 0..self.plan.cuts_per_call {
             self.check_image(self.disk.cut_power())?;
@@ -167,32 +168,24 @@ impl Run {
             }
             4 => {
                 self.file.take().unwrap().close()?;
-                self.states.push(State::new(world(dice, self.size).1));
-                options
-                    .replace(true)
-                    .save(&self.path, &self.states.last().unwrap().grid)
-                    .map(|()| true)
+                let (state, grid) = self.states[0].another(dice, self.size);
+                self.states.push(state);
+                options.replace(true).save(&self.path, &grid).map(|()| true)
             }
             5 if self.plan.faults == Faults::Anywhere => {
                 self.kill();
                 Ok(false)
             }
             ending => {
-                let (mut model, with_blocks, before) = (
-                    self.states.last().unwrap().model.clone(),
-                    file.has_bricks(),
-                    file.commit_number(),
-                );
+                let (last, with_blocks, before) =
+                    (self.states.last().unwrap(), file.has_bricks(), file.commit_number());
                 let mut tx = file.begin()?;
-                (0..1 + dice.below(4))
-                    .for_each(|_| edit(dice, tx.view_mut(), &mut model, with_blocks));
-                let state = State::new(model);
-                assert_eq!(tx, state.grid);
+                let state = last.edited(dice, tx.view_mut(), with_blocks);
+                assert!(state.is(tx.view()), "{tx:?}");
                 if ending == 6 {
                     return Ok(false);
                 }
-                let (is_durable, is_changed) =
-                    (ending % 2 == 0, state.grid != self.states.last().unwrap().grid);
+                let (is_durable, is_changed) = (ending % 2 == 0, !last.is(tx.view()));
                 self.states.push(state);
                 let result = if is_durable { tx.commit() } else { tx.commit_deferred() };
                 if result.as_ref().is_err_and(|error| !matches!(error, Error::Poisoned { .. })) {
@@ -210,7 +203,7 @@ impl Run {
             Some(file) if was_opened => self
                 .states
                 .iter()
-                .rposition(|state| state.grid == **file)
+                .rposition(|state| state.is(file.view()))
                 .ok_or("it opened at no allowed state")?,
             _ => self.states.len() - 1,
         };
@@ -253,7 +246,7 @@ impl Run {
 
     fn restart_from_power_cut(&mut self) {
         self.kill();
-        replace(&self.path, self.disk.cut_power().as_deref());
+        replace(&self.path, self.disk.cut_power().as_ref());
         self.disk = Arc::new(SimDisk::new(
             &self.path,
             self.disk.calls(),
@@ -262,16 +255,14 @@ impl Run {
         ));
     }
 
-    fn check_image(&mut self, image: Option<Vec<u8>>) -> Result<(), String> {
+    fn check_image(&mut self, image: Option<DiskImage>) -> Result<(), String> {
         self.images += 1;
         let Some(image) = image else {
             return if self.may_be_missing { Ok(()) } else { Err("the file is gone".into()) };
         };
         let path = self.path.with_extension("crashed");
         replace(&path, Some(&image));
-        let grid = read_every_way(&path, &image).map_err(|error| error.to_string())?;
-        let is_allowed = self.states.iter().any(|state| state.grid == grid);
-        if is_allowed {
+        if read_every_way(&path, &image, &self.states).map_err(|error| error.to_string())? {
             Ok(())
         } else {
             Err(format!("the image is none of the {} allowed states", self.states.len()))
@@ -279,26 +270,29 @@ impl Run {
     }
 }
 
-fn replace(path: &Path, bytes: Option<&[u8]>) {
+fn replace(path: &Path, image: Option<&DiskImage>) {
     let _ = fs::remove_file(path);
-    bytes.inspect(|bytes| fs::write(path, bytes).unwrap());
+    image.inspect(|image| image.save(path).unwrap());
 }
 
-fn read_every_way(path: &Path, image: &[u8]) -> bytegrid::Result<Grid> {
-    let grid = Grid::load(path)?;
+/// Returns whether the file is in one of the allowed states.
+fn read_every_way(path: &Path, image: &DiskImage, allowed: &[State]) -> bytegrid::Result<bool> {
     // SAFETY: nothing else knows of the file.
     let mapped = unsafe { MappedGrid::open(path) }?;
     mapped.verify()?;
-    assert!(mapped == grid && fs::read(path).unwrap() == image);
-    let commit = mapped.commit_number();
+    let Some(state) = allowed.iter().find(|state| state.is(mapped.view())) else {
+        return Ok(false);
+    };
+    assert!(state.is(Grid::load(path)?.view()) && DiskImage::read(path).unwrap() == *image);
+    let (commit, size) = (mapped.commit_number(), mapped.size());
     drop(mapped);
 
     // SAFETY: as above.
     let file = unsafe {
-        GridFile::open_or_create(path, grid.size(), &FileOptions::new().disk(Arc::new(NoSync)))
+        GridFile::open_or_create(path, size, &FileOptions::new().disk(Arc::new(NoSync)))
     }?;
-    assert!(*file == grid && file.commit_number() == commit);
+    assert!(state.is(file.view()) && file.commit_number() == commit);
     file.close()?;
-    assert_eq!(Grid::load(path)?, grid);
-    Ok(grid)
+    assert!(state.is(Grid::load(path)?.view()));
+    Ok(true)
 }
