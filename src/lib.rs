@@ -96,7 +96,7 @@ pub use crate::store::{Access, FileInfo, GridFile, Limits, MappedGrid, Transacti
 #[cfg(feature = "std")]
 pub use crate::{
     error::Damage,
-    store::{FileBuilder, FileOptions},
+    store::{FileBuilder, FileOptions, remove_unfinished_files, write_atomically},
 };
 
 /// The places where a [`Grid`]'s bytes can be. Only generic code needs these names: the aliases

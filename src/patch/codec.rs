@@ -18,7 +18,29 @@ const VERSION: u8 = 1;
 impl Patch {
     /// The patch as versioned, checksummed bytes: about 25, and two more for each changed byte.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut out = Vec::with_capacity(32 + 4 * self.runs.len() + 2 * self.after.len());
+        self.encode(Vec::with_capacity(self.max_encoded_len()))
+    }
+
+    /// Like [`to_bytes`](Self::to_bytes), but running out of memory is an error and not an abort.
+    pub fn try_to_bytes(&self) -> Result<Vec<u8>> {
+        let mut out = Vec::new();
+        memory::reserve(&mut out, self.max_encoded_len())?;
+        Ok(self.encode(out))
+    }
+
+    fn max_encoded_len(&self) -> usize {
+        // The magic, the version, the size, the counts of runs, the guards and the checksum.
+        const FIXED: usize = 128;
+        let number_len = |number: u64| (number | 1).ilog2() as usize / 7 + 1;
+        let mut last = None;
+        let heads = self.runs.iter().map(|run| {
+            let before = last.replace(run).filter(|before| before.region == run.region);
+            number_len(run.start - before.map_or(0, Run::end)) + number_len(run.len as u64)
+        });
+        FIXED + heads.sum::<usize>() + 2 * self.after.len()
+    }
+
+    fn encode(&self, mut out: Vec<u8>) -> Vec<u8> {
         out.extend(MAGIC);
         out.push(VERSION);
         put_number(&mut out, self.size.width.into());

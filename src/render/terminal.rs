@@ -11,7 +11,7 @@ use super::palette::{self, Rgb};
 use crate::encoding::flag_names::{DOWN_UNKNOWN, GOAL, RIGHT_UNKNOWN, START};
 use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect, Side};
-use crate::mines;
+use crate::{memory, mines};
 
 const MAX_CELLS: u64 = 1 << 22;
 
@@ -61,8 +61,12 @@ impl Drawing<'_> {
                 format!("it is {}, but at most 2^22 cells are drawn as text", self.rect.size()),
             ));
         }
-        let route = self.route.iter().copied().filter(|&pos| self.rect.contains(pos)).collect();
-        let mut page = Page { drawing: self, route, text: String::new(), style: None };
+        let on_page = self.route.iter().copied().filter(|&pos| self.rect.contains(pos));
+        let (mut route, len) = (HashSet::new(), on_page.clone().count());
+        route.try_reserve(len).map_err(|_| memory::out_of_memory::<Pos>(len as u64))?;
+        route.extend(on_page);
+        let mut page =
+            Page { drawing: self, route, text: String::new(), style: None, is_full: false };
         match self.rect.rows() {
             _ if self.rect.is_empty() => {}
             rows if self.needs_lattice() => {
@@ -70,6 +74,9 @@ impl Drawing<'_> {
                 rows.for_each(|y| page.lattice_row(y));
             }
             rows => rows.for_each(|y| page.plain_row(y)),
+        }
+        if page.is_full {
+            return Err(memory::out_of_memory::<u8>(2 * page.text.capacity() as u64));
         }
         Ok(page.text)
     }
@@ -116,6 +123,8 @@ struct Page<'a> {
     route: HashSet<Pos>,
     text: String,
     style: Option<(Rgb, Rgb)>,
+    /// Whether the text could not grow, so that the rest is being left out.
+    is_full: bool,
 }
 
 impl Page<'_> {
@@ -216,7 +225,16 @@ impl Page<'_> {
         })
     }
 
+    /// Makes room for a colour code and three letters, or for the end of a line.
+    fn make_room(&mut self) -> bool {
+        self.is_full = self.is_full || self.text.try_reserve(64).is_err();
+        !self.is_full
+    }
+
     fn put(&mut self, letters: &[char], ink: Rgb, background: Rgb) {
+        if !self.make_room() {
+            return;
+        }
         if self.drawing.colour && self.style.replace((ink, background)) != Some((ink, background)) {
             let ([r, g, b], [back_r, back_g, back_b]) = (ink, background);
             let _ = write!(self.text, "\x1b[38;2;{r};{g};{b};48;2;{back_r};{back_g};{back_b}m");
@@ -230,6 +248,9 @@ impl Page<'_> {
     }
 
     fn end_line(&mut self) {
+        if !self.make_room() {
+            return;
+        }
         match self.style.take() {
             Some(_) => self.text.push_str("\x1b[0m"),
             None => self.text.truncate(self.text.trim_end_matches(' ').len()),
