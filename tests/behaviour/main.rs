@@ -4,6 +4,7 @@
 mod bad_text;
 mod balls;
 mod blocks;
+mod copies;
 mod damage;
 mod huge_files;
 mod kinds;

@@ -13,7 +13,7 @@ use crate::encoding::region::{LINE, Region};
 use crate::error::Result;
 use crate::geometry::Size;
 use crate::grid::Grid;
-use crate::grid::storage::{Sealed, Storage};
+use crate::grid::storage::{Ranges, Sealed, Storage};
 use crate::grid::tracker::Tracker;
 use crate::kernel::bits::ones;
 use crate::store::fs::DiskFile;
@@ -112,6 +112,16 @@ impl Image {
         })
     }
 
+    /// The pages that hold these ranges, without immediate repeats.
+    pub(crate) fn pages_holding(&self, ranges: &mut Ranges<'_>) -> impl Iterator<Item = usize> {
+        let pages = ranges.flat_map(|(region, bytes)| {
+            let start = self.layout.region(region).start;
+            pages_of(start + bytes.start..start + bytes.end)
+        });
+        let mut last = None;
+        pages.filter(move |&page| last.replace(page) != Some(page))
+    }
+
     /// The body pages among these whose stored checksum is not 0.
     pub(crate) fn listed_pages(&self, pages: Range<usize>) -> impl Iterator<Item = usize> {
         let entries = self.layout.entry(pages.start)..self.layout.entry(pages.end);
@@ -178,5 +188,9 @@ impl Sealed for Image {
 
     fn check(&self) -> Result<()> {
         self.check_pages(|_| true)
+    }
+
+    fn check_ranges(&self, ranges: &mut Ranges<'_>) -> Result<()> {
+        self.check_these(self.pages_holding(ranges))
     }
 }

@@ -30,8 +30,10 @@ impl Memory {
         ];
         let mut parts = [0, 1, 2, 3].map(|part| (starts[part], Buffer::default()));
         for ((start, bytes), &end) in parts.iter_mut().zip(&starts[1..]) {
-            *bytes = Buffer::zeroed((end - *start) as u64)?;
-            for data in file.data_in(*start as u64..end as u64) {
+            let part = *start as u64..end as u64;
+            let lengths = file.data_in(part.clone()).map(|data| (data.end - data.start) as usize);
+            *bytes = Buffer::for_data(part.end - part.start, lengths)?;
+            for data in file.data_in(part) {
                 file.read(
                     data.start,
                     &mut bytes[data.start as usize - *start..data.end as usize - *start],

@@ -3,15 +3,13 @@
 use std::path::Path;
 
 use super::mapping::{Access, Contract, Mapping};
-use crate::encoding::labels::METADATA;
 use crate::encoding::region::Region;
 use crate::error::Result;
-use crate::geometry::{Pos, Rect};
+use crate::geometry::Rect;
 use crate::grid::Grid;
 use crate::store::fs::{DiskFile, Lock};
 use crate::store::grid::header::VERSION;
 use crate::store::grid::image::Image;
-use crate::store::grid::layout::pages_of;
 use crate::store::grid::memory::Memory;
 use crate::store::grid::options::FileOptions;
 use crate::store::grid::state::FileState;
@@ -96,32 +94,7 @@ impl MappedGrid {
     /// metadata and the catalog. Call it before trusting a window of a large file.
     pub fn verify_rect(&self, rect: Rect) -> Result<()> {
         self.check_rect(rect)?;
-        let image = &self.storage;
-        let pages = |region, bytes: std::ops::Range<usize>| {
-            let start = image.layout.region(region).start;
-            pages_of(start + bytes.start..start + bytes.end)
-        };
-        let front = [
-            (Region::Labels, 0..METADATA + self.metadata().len()),
-            (Region::TopWalls, 0..if rect.y == 0 { self.bytes(Region::TopWalls).len() } else { 0 }),
-            (
-                Region::LeftWalls,
-                0..if rect.x == 0 { self.bytes(Region::LeftWalls).len() } else { 0 },
-            ),
-            (Region::Catalog, 0..self.bytes(Region::Catalog).len()),
-        ];
-        // The walls above and to the left are in the neighbours.
-        let rect = if rect.is_empty() {
-            rect
-        } else {
-            rect.union(Pos::new(rect.x.saturating_sub(1), rect.y.saturating_sub(1)).into())
-        };
-        let layers = [Region::Cells, Region::Bricks]
-            .into_iter()
-            .flat_map(|layer| self.runs(layer, rect).map(move |run| (layer, run)));
-        let mut last = None;
-        let all = front.into_iter().chain(layers).flat_map(|(region, bytes)| pages(region, bytes));
-        image.check_these(all.filter(|&page| last.replace(page) != Some(page)))
+        self.check_checksums(rect)
     }
 
     /// How many commits have changed the file. [`Grid::save`] starts again from 0.

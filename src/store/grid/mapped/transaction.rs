@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::geometry::Size;
 use crate::grid::Grid;
 use crate::grid::claim::Claim;
-use crate::grid::storage::{Sealed, SealedMut, Storage, StorageMut};
+use crate::grid::storage::{Ranges, Sealed, SealedMut, Storage, StorageMut};
 use crate::grid::tracker::Tracker;
 
 /// Edits to a [`GridFile`](crate::GridFile) that take effect together or not at all. It has every
@@ -73,6 +73,12 @@ impl Sealed for InTransaction<'_> {
     fn check(&self) -> Result<()> {
         // The others were checked when they were claimed.
         self.writer.grid.storage.check_pages(|page| !self.writer.dirty.has_touched(page))
+    }
+
+    fn check_ranges(&self, ranges: &mut Ranges<'_>) -> Result<()> {
+        let image = &self.writer.grid.storage;
+        let pages = image.pages_holding(ranges);
+        image.check_these(pages.filter(|&page| !self.writer.dirty.has_touched(page)))
     }
 
     crate::grid::borrowed::forward_reads!(writer.grid.storage);
