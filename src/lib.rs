@@ -63,6 +63,8 @@ pub mod render;
 #[cfg(feature = "mmap")]
 pub mod script;
 pub mod search;
+#[cfg(feature = "world")]
+pub mod world;
 
 mod catalog;
 mod encoding;
@@ -93,6 +95,8 @@ pub use crate::grid::trace::{Block, Footprint};
 pub use crate::patch::Patch;
 #[cfg(feature = "mmap")]
 pub use crate::store::{Access, FileInfo, GridFile, Limits, MappedGrid, Transaction};
+#[cfg(feature = "world")]
+pub use crate::world::{Snapshot, World};
 #[cfg(feature = "std")]
 pub use crate::{
     error::Damage,

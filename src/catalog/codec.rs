@@ -25,13 +25,17 @@ pub(super) fn encode(kinds: &BTreeMap<BlockId, Kind>) -> Vec<u8> {
             out.push(text.len() as u8);
             out.extend(text.as_bytes());
         }
-        let size = kind.shape.size();
-        out.extend([size.width as u8, size.height as u8]);
-        for row in kind.shape.rows() {
-            out.extend(&row.to_le_bytes()[..size.width.div_ceil(8) as usize]);
-        }
+        encode_shape(&kind.shape, &mut out);
     }
     out
+}
+
+pub(crate) fn encode_shape(shape: &Shape, out: &mut Vec<u8>) {
+    let size = shape.size();
+    out.extend([size.width as u8, size.height as u8]);
+    for row in shape.rows() {
+        out.extend(&row.to_le_bytes()[..size.width.div_ceil(8) as usize]);
+    }
 }
 
 /// Accepts only what `encode` writes, followed by any number of zeroes.
@@ -52,7 +56,7 @@ pub(super) fn decode(bytes: &[u8]) -> Option<BTreeMap<BlockId, Kind>> {
     reader.rest_is_zero().then_some(kinds)
 }
 
-fn decode_shape(reader: &mut Reader<'_>) -> Option<Shape> {
+pub(crate) fn decode_shape(reader: &mut Reader<'_>) -> Option<Shape> {
     let [width, height] = reader.array()?;
     let row_len = usize::from(width.div_ceil(8));
     let mut rows = [0; SIDE];

@@ -1,6 +1,6 @@
 //! The kinds of a grid's blocks.
 
-mod codec;
+pub(crate) mod codec;
 pub(crate) mod kind;
 pub(crate) mod merge;
 pub(crate) mod migrate;

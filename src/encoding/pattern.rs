@@ -1,6 +1,9 @@
 //! Values for some parts of a cell, to look for or to write.
 
+use alloc::format;
+
 use super::cell::{Cell, DOWN_WALL, FLAGS, Flag, RIGHT_WALL, TERRAIN, Terrain};
+use crate::error::{Error, Result};
 use crate::kernel::scan::Test;
 
 /// Values for some parts of a cell, with the other parts left open.
@@ -71,6 +74,14 @@ impl Pattern {
     #[inline]
     pub const fn apply(self, cell: Cell) -> Cell {
         Cell::from_byte(self.paint(cell.to_byte()))
+    }
+
+    /// All four flags, from a number up to 15.
+    pub(crate) fn of_flags(flags: u8) -> Result<Self> {
+        if flags > 15 {
+            return Err(Error::invalid("flags", format!("{flags} is not from 0 to 15")));
+        }
+        Ok(Self::ANY.with_flags_of(Cell::from_byte(flags << 4)))
     }
 
     #[inline]

@@ -1,6 +1,5 @@
 //! Single cells and rows.
 
-use alloc::format;
 use core::ops::Index;
 
 use super::Grid;
@@ -9,7 +8,7 @@ use super::storage::{Storage, StorageMut};
 use crate::encoding::cell::{Cell, Flag, Terrain};
 use crate::encoding::pattern::Pattern;
 use crate::encoding::region::Region;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::geometry::Pos;
 
 impl<S: Storage> Grid<S> {
@@ -81,10 +80,7 @@ impl<S: StorageMut> Grid<S> {
 
     /// Sets all four flags from a number up to 15, as [`Cell::flags`] gives them.
     pub fn set_flags(&mut self, pos: impl Into<Pos>, flags: u8) -> Result<()> {
-        if flags > 15 {
-            return Err(Error::invalid("flags", format!("{flags} is not from 0 to 15")));
-        }
-        self.paint_cell(pos.into(), Pattern::ANY.with_flags_of(Cell::from_byte(flags << 4)))
+        self.paint_cell(pos.into(), Pattern::of_flags(flags)?)
     }
 
     #[inline]

@@ -19,9 +19,9 @@ use crate::memory::{self, sparse};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct PasteOptions {
-    cut: Cut,
-    remap_ids: bool,
-    allow_other_flag_names: bool,
+    pub(crate) cut: Cut,
+    pub(crate) remap_ids: bool,
+    pub(crate) allow_other_flag_names: bool,
 }
 
 impl PasteOptions {
@@ -80,7 +80,7 @@ impl<S: StorageMut> Grid<S> {
         self.check_room(rect.area())?;
         source.check_checksums(source.bounds())?;
         if !options.allow_other_flag_names {
-            check_flag_names(source, self.view())?;
+            check_flag_names(source, |flag| self.flag_name(flag))?;
         }
         source.check_blocks()?;
         let cut_blocks = self.cut_blocks(rect, options.cut)?;
@@ -137,9 +137,13 @@ impl<S: StorageMut> Grid<S> {
     }
 }
 
-fn check_flag_names(source: GridRef<'_>, target: GridRef<'_>) -> Result<()> {
+/// Refuses a flag that is set in `source` and has another name in the target.
+pub(crate) fn check_flag_names<'a>(
+    source: GridRef<'_>,
+    target_name: impl Fn(Flag) -> &'a str,
+) -> Result<()> {
     for flag in Flag::ALL {
-        let (from, to) = (source.flag_name(flag), target.flag_name(flag));
+        let (from, to) = (source.flag_name(flag), target_name(flag));
         if from != to && source.find(source.bounds(), flag)?.next().is_some() {
             return Err(Error::FlagConflict { flag: flag as u8, from: from.into(), to: to.into() });
         }

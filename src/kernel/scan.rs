@@ -29,6 +29,12 @@ impl Test {
         Self { mask: u8::MAX, low, span: high - low }
     }
 
+    /// Passes the bytes that this test does not, of which there must be some.
+    #[cfg(feature = "world")]
+    pub(crate) const fn negated(self) -> Self {
+        Self { low: self.low.wrapping_add(self.span + 1), span: u8::MAX - 1 - self.span, ..self }
+    }
+
     #[inline(always)]
     pub(crate) const fn passes(self, byte: u8) -> bool {
         (byte & self.mask).wrapping_sub(self.low) <= self.span

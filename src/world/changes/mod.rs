@@ -1,0 +1,166 @@
+//! The difference between two snapshots, for redrawing, undo and redo.
+
+mod apply;
+mod blocks;
+mod codec;
+mod crop;
+mod make;
+mod piece;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use self::blocks::Placed;
+use self::piece::Piece;
+use super::layer::LayerInfo;
+use super::tile;
+use crate::catalog::Catalog;
+use crate::encoding::cell::{DOWN_WALL, Flag, RIGHT_WALL};
+use crate::geometry::{Area, Point};
+
+/// Something as it was before, and as it is after.
+type Pair<T> = [T; 2];
+type Bytes = Option<Arc<[u8]>>;
+
+/// All that differs between two views of a world, with the old values and the new.
+///
+/// [`Transaction::apply`](super::Transaction::apply) checks only what the changes change, down to the
+/// bit within a cell. So an edit can be undone after any number of others that left it alone.
+///
+/// ```
+/// use bytegrid::world::Changes;
+/// use bytegrid::{Flag, Side, World};
+///
+/// let mut world = World::new();
+/// let before = world.snapshot();
+/// let mut tx = world.begin()?;
+/// tx.set_wall((3, 4), Side::Right, true)?;
+/// tx.commit()?;
+/// let built = Changes::between(&before, &world)?;
+///
+/// let mut tx = world.begin()?;
+/// tx.set_flag((3, 4), Flag::F0, true)?; // the same byte
+/// tx.apply(&built.inverse())?;
+/// assert!(!tx.wall((3, 4), Side::Right)? && tx.get((3, 4))?.flag(Flag::F0));
+/// # Ok::<(), bytegrid::Error>(())
+/// ```
+#[derive(Clone, Default, PartialEq, Eq)]
+pub struct Changes {
+    bounds: Option<Pair<Option<Area>>>,
+    flag_names: Vec<(Flag, Pair<String>)>,
+    catalogs: Option<Pair<Catalog>>,
+    metadata: Vec<(String, Pair<Bytes>)>,
+    cells: Vec<Piece>,
+    layers: Vec<LayerChange>,
+    data: Vec<(Point, Pair<Bytes>)>,
+    /// The blocks that go, and those that come. A block that changes in any way is in both.
+    blocks: Pair<Vec<Placed>>,
+    /// Cropped changes alter neither the catalog nor the table of layers. They keep `catalogs` only to
+    /// check that the blocks which they place still mean the same.
+    is_cropped: bool,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+struct LayerChange {
+    /// Its place in the table and its description, where it exists. It does on at least one side.
+    layer: Pair<Option<(usize, LayerInfo)>>,
+    /// For each of its planes. A layer that does not exist counts as blank.
+    pieces: Vec<Vec<Piece>>,
+}
+
+impl LayerChange {
+    /// The description from before, or else from after.
+    fn info(&self) -> &LayerInfo {
+        let (_, info) = self.layer.iter().flatten().next().expect("the layer exists on one side");
+        info
+    }
+}
+
+impl Changes {
+    /// Whether applying them would change nothing.
+    pub fn is_empty(&self) -> bool {
+        let catalogs = self.catalogs.clone().filter(|_| self.is_cropped);
+        *self == Self { catalogs, is_cropped: self.is_cropped, ..Self::default() }
+    }
+
+    /// The changes that undo these.
+    #[must_use]
+    pub fn inverse(&self) -> Self {
+        let mut inverse = self.clone();
+        let Self {
+            bounds,
+            flag_names,
+            catalogs,
+            metadata,
+            cells,
+            layers,
+            data,
+            blocks,
+            is_cropped: _,
+        } = &mut inverse;
+        bounds.iter_mut().for_each(|pair| pair.reverse());
+        flag_names.iter_mut().for_each(|(_, pair)| pair.reverse());
+        catalogs.iter_mut().for_each(|pair| pair.reverse());
+        metadata.iter_mut().for_each(|(_, pair)| pair.reverse());
+        data.iter_mut().for_each(|(_, pair)| pair.reverse());
+        blocks.reverse();
+        layers.iter_mut().for_each(|change| change.layer.reverse());
+        let of_layers = layers.iter_mut().flat_map(|change| change.pieces.iter_mut().flatten());
+        cells.iter_mut().chain(of_layers).for_each(|piece| piece.values.reverse());
+        inverse
+    }
+
+    /// Areas that between them hold every cell that may look different, for redrawing. There is about one
+    /// for each tile with a change. The cells on both sides of a changed wall or edge are included.
+    ///
+    /// If the bounds or an existing kind changed, the one area is [`Area::ALL`].
+    pub fn areas(&self) -> Vec<Area> {
+        let changes_a_kind = |[old, new]: &Pair<Catalog>| {
+            old.iter().any(|(id, kind)| new.get(id).is_some_and(|new| new != kind))
+        };
+        if self.bounds.is_some()
+            || (!self.is_cropped && self.catalogs.as_ref().is_some_and(changes_a_kind))
+        {
+            return vec![Area::ALL];
+        }
+        let mut by_tile = BTreeMap::<Point, Area>::new();
+        let mut add = |area: Area, is_right: bool, is_down: bool| {
+            let both_sides = Area {
+                width: area.width + u32::from(is_right),
+                height: area.height + u32::from(is_down),
+                ..area
+            };
+            let union = by_tile.entry(tile::corner(area.top_left())).or_default();
+            *union = union.union(both_sides.intersection(Area::ALL));
+        };
+        for piece in &self.cells {
+            let bits = piece.changed_bits();
+            add(piece.area, bits & RIGHT_WALL != 0, bits & DOWN_WALL != 0);
+        }
+        for change in &self.layers {
+            for (half, pieces) in change.pieces.iter().enumerate() {
+                let on_edges = change.info().on_edges;
+                pieces.iter().for_each(|piece| {
+                    add(piece.area, on_edges && half == 0, on_edges && half == 1)
+                });
+            }
+        }
+        self.data.iter().for_each(|&(point, _)| add(point.into(), false, false));
+        self.blocks.iter().flatten().for_each(|block| add(block.bounds(), false, false));
+        by_tile.into_values().filter(|area| !area.is_empty()).collect()
+    }
+}
+
+impl fmt::Debug for Changes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let layers: Vec<_> = self.layers.iter().map(|change| change.info().name()).collect();
+        let metadata: Vec<_> = self.metadata.iter().map(|(name, _)| name).collect();
+        let extent = self.areas().into_iter().fold(Area::default(), Area::union);
+        f.debug_struct("Changes")
+            .field("within", &extent)
+            .field("layers", &layers)
+            .field("metadata", &metadata)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,99 @@
+//! Editing the byte strings on cells and blocks, and the metadata.
+
+use std::sync::Arc;
+
+use super::Transaction;
+use crate::error::{Error, Result, check_len};
+use crate::geometry::Point;
+use crate::world::schema::{MAX_METADATA_NAMES, Schema, check_name};
+use crate::world::tile::Leaf;
+use crate::world::tree::plane::{BLOCK_DATA, CELL_DATA, METADATA};
+use crate::world::tree::slot::Content;
+
+impl Transaction<'_> {
+    /// Puts up to 1 MiB of data on the cell. No bytes at all remove it.
+    pub fn set_data(&mut self, point: impl Into<Point>, data: impl AsRef<[u8]>) -> Result<()> {
+        let point = point.into();
+        self.check_writable(point)?;
+        let data = self.to_string_of(CELL_DATA, "the data", data.as_ref())?;
+        self.put_string(CELL_DATA, point, data)
+    }
+
+    /// Puts up to 1 MiB of data on the block that covers `point`. No bytes at all remove it.
+    ///
+    /// The data survives a hit, follows a move or a turn, and goes when the block does.
+    pub fn set_block_data(
+        &mut self,
+        point: impl Into<Point>,
+        data: impl AsRef<[u8]>,
+    ) -> Result<()> {
+        let point = point.into();
+        let block = self.block_at(point)?.ok_or(Error::NoBlock { point })?;
+        let data = self.to_string_of(BLOCK_DATA, "the data", data.as_ref())?;
+        self.put_string(BLOCK_DATA, block.origin, data)
+    }
+
+    /// Stores up to 64 MiB under a name of up to 255 bytes. No bytes at all remove the name.
+    ///
+    /// A world can have 4,096 names, and changing one's bytes rewrites no other's.
+    pub fn set_metadata(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
+        check_name(name)?;
+        let bytes = self.to_string_of(METADATA, "the metadata", bytes.as_ref())?;
+        self.put_metadata(name, bytes)
+    }
+
+    pub(crate) fn put_metadata(&mut self, name: &str, bytes: Option<Arc<[u8]>>) -> Result<()> {
+        let (number, is_kept) = match (self.schema.metadata.get(name), bytes.is_some()) {
+            (Some(&number), true) => {
+                return self.put_string(METADATA, Schema::metadata_point(number), bytes);
+            }
+            (Some(&number), false) => (number, false),
+            (None, true) => (self.free_metadata_number()?, true),
+            (None, false) => return Ok(()),
+        };
+        self.put_string(METADATA, Schema::metadata_point(number), bytes)?;
+        self.edit_schema(|schema| {
+            match is_kept {
+                true => schema.metadata.insert(name.into(), number),
+                false => schema.metadata.remove(name),
+            };
+            Ok(())
+        })
+    }
+
+    pub(crate) fn put_string(
+        &mut self,
+        plane: usize,
+        point: Point,
+        bytes: Option<Arc<[u8]>>,
+    ) -> Result<()> {
+        let leaf = bytes.map_or(Leaf::Uniform(0), Leaf::Bytes);
+        // Old bytes that cannot be read are simply replaced.
+        if self.tree(plane).leaf(point).is_ok_and(|old| old == leaf) {
+            return Ok(());
+        }
+        self.tree_mut(plane).put(point, Content::new(leaf))
+    }
+
+    fn to_string_of(
+        &self,
+        plane: usize,
+        what: &'static str,
+        bytes: &[u8],
+    ) -> Result<Option<Arc<[u8]>>> {
+        check_len(what, bytes.len(), self.planes[plane].spec.form.max_len())?;
+        Ok((!bytes.is_empty()).then(|| bytes.into()))
+    }
+
+    fn free_metadata_number(&self) -> Result<usize> {
+        let mut is_taken = [false; MAX_METADATA_NAMES];
+        self.schema.metadata.values().for_each(|&number| is_taken[number] = true);
+        let free = is_taken.iter().position(|&is_taken| !is_taken);
+        free.ok_or_else(|| {
+            Error::invalid(
+                "metadata",
+                format!("a world can have at most {MAX_METADATA_NAMES} names"),
+            )
+        })
+    }
+}

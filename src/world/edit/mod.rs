@@ -1,0 +1,103 @@
+//! Edits to a world that take effect together or not at all.
+
+mod blocks;
+mod cells;
+mod clear;
+mod cursor;
+mod data;
+mod paste;
+mod schema;
+mod values;
+
+use std::ops::Deref;
+
+pub use self::cursor::CursorMut;
+pub(super) use self::schema::insert_layer;
+use super::handle::World;
+use super::schema::Schema;
+use super::tree::write::{Meter, TreeMut};
+use super::view::{View, check_area};
+use crate::error::Result;
+use crate::geometry::Area;
+
+/// Edits to a [`World`] that take effect together or not at all. It reads through the methods of
+/// [`View`], and sees its own edits, which no one else does.
+///
+/// Dropping it rolls it back, during a panic too. An edit that returns an error has changed nothing,
+/// so the earlier ones can still be committed. An edit outside the [bounds](View::bounds), or past the
+/// [memory budget](World::set_transaction_budget), is such an error.
+#[derive(Debug)]
+#[must_use = "the edits are lost unless it is committed"]
+pub struct Transaction<'a> {
+    pub(super) world: &'a mut World,
+    pub(super) view: View,
+    pub(super) meter: Meter,
+}
+
+impl Transaction<'_> {
+    /// Makes the edits the world's next snapshot. In a file, they and all earlier commits survive a
+    /// crash or a power cut once this returns.
+    ///
+    /// Returns the [commit number](View::commit_number), which stays as it was if nothing was written.
+    /// After an error the edits are rolled back, and are not in the file either, unless it is
+    /// [`Error::Poisoned`](crate::Error::Poisoned).
+    pub fn commit(self) -> Result<u64> {
+        self.finish(true)
+    }
+
+    /// Like [`commit`](Self::commit), without waiting for the disk.
+    ///
+    /// The commit survives the end of the process at once, and a power cut within a second by default.
+    /// Until then a power cut leaves the file at some earlier whole commit.
+    pub fn commit_deferred(self) -> Result<u64> {
+        self.finish(false)
+    }
+
+    /// Drops the edits. This only says aloud what dropping does.
+    pub fn rollback(self) {}
+
+    fn finish(mut self, durable: bool) -> Result<u64> {
+        // A replica that is edited is no longer a copy of anything.
+        self.view.upstream = None;
+        self.world.commit(self.view, self.meter, durable)
+    }
+
+    #[inline]
+    pub(super) fn tree_mut(&mut self, plane: usize) -> TreeMut<'_> {
+        self.view.tree_mut(plane, &mut self.meter)
+    }
+
+    #[inline]
+    pub(super) fn check_writable(&self, area: impl Into<Area>) -> Result<()> {
+        check_area(area, self.writable())
+    }
+
+    /// Runs an edit of several steps, and takes them all back if one fails.
+    pub(crate) fn atomically<T>(&mut self, edit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let before = (self.view.duplicate(), self.meter);
+        edit(self).inspect_err(|_| (self.view, self.meter) = before)
+    }
+
+    /// Changes a copy of the schema, and keeps it if `edit` succeeds.
+    pub(super) fn edit_schema<T>(
+        &mut self,
+        edit: impl FnOnce(&mut Schema) -> Result<T>,
+    ) -> Result<T> {
+        let mut schema = Schema::clone(&self.schema);
+        let result = edit(&mut schema)?;
+        if schema != *self.schema {
+            self.view.set_schema(schema, self.meter.commit);
+            self.meter.has_changes = true;
+        }
+        Ok(result)
+    }
+}
+
+impl Deref for Transaction<'_> {
+    type Target = View;
+
+    #[inline]
+    fn deref(&self) -> &View {
+        &self.view
+    }
+}

@@ -1,0 +1,103 @@
+//! Editing the bounds, the flag names and the table of layers.
+
+use super::Transaction;
+use crate::encoding::cell::Flag;
+use crate::encoding::labels;
+use crate::error::{Error, Result};
+use crate::geometry::Area;
+use crate::world::layer::{EdgeLayer, Layer, LayerInfo};
+use crate::world::schema::{MAX_LAYERS, Schema, check_name};
+use crate::world::tree::square::EVERYWHERE;
+use crate::world::value::Value;
+use crate::world::view::check_area;
+
+impl Transaction<'_> {
+    /// Adds a layer whose value is `blank` everywhere, at a cost that does not follow the area.
+    ///
+    /// A world can have 1,024 layers and edge layers, with different names of up to 255 bytes.
+    pub fn add_layer<T: Value>(&mut self, name: &str, blank: T) -> Result<Layer<T>> {
+        self.add_new_layer(name, blank, false)?;
+        self.layer(name)
+    }
+
+    /// Like [`add_layer`](Self::add_layer), for a value on each edge.
+    pub fn add_edge_layer<T: Value>(&mut self, name: &str, blank: T) -> Result<EdgeLayer<T>> {
+        self.add_new_layer(name, blank, true)?;
+        self.edge_layer(name)
+    }
+
+    /// Renames a layer or an edge layer. Its handles go on working.
+    pub fn rename_layer(&mut self, name: &str, new_name: &str) -> Result<()> {
+        let id = self.layer_info(name)?.id;
+        self.edit_schema(|schema| {
+            if name != new_name {
+                check_new_name(schema, new_name)?;
+            }
+            schema
+                .layers
+                .iter_mut()
+                .filter(|layer| layer.id == id)
+                .for_each(|layer| layer.name = new_name.into());
+            Ok(())
+        })
+    }
+
+    /// Removes a layer or an edge layer, with all its values.
+    pub fn remove_layer(&mut self, name: &str) -> Result<()> {
+        let id = self.layer_info(name)?.id;
+        self.edit_schema(|schema| {
+            schema.layers.retain(|layer| layer.id != id);
+            Ok(())
+        })
+    }
+
+    /// Sets or removes the bounds. No data moves, so it is an error if any would be outside.
+    pub fn set_bounds(&mut self, bounds: impl Into<Option<Area>>) -> Result<()> {
+        let bounds = bounds.into();
+        if let Some(bounds) =
+            bounds.filter(|bounds| !bounds.covers(self.writable()) || !Area::ALL.covers(*bounds))
+        {
+            check_area(bounds, Area::ALL)?;
+            self.check_inside(EVERYWHERE, bounds)?;
+        }
+        self.edit_schema(|schema| {
+            schema.bounds = bounds;
+            Ok(())
+        })
+    }
+
+    /// Names a flag, in up to 63 bytes.
+    pub fn set_flag_name(&mut self, flag: Flag, name: &str) -> Result<()> {
+        labels::encode_name(name)?;
+        self.edit_schema(|schema| {
+            schema.flag_names[flag as usize] = name.into();
+            Ok(())
+        })
+    }
+
+    fn add_new_layer<T: Value>(&mut self, name: &str, blank: T, on_edges: bool) -> Result<()> {
+        let info = LayerInfo {
+            id: LayerInfo::new_id(),
+            name: name.into(),
+            value_type: T::TYPE,
+            on_edges,
+            blank: blank.to_word(),
+        };
+        self.edit_schema(|schema| insert_layer(schema, usize::MAX, info))
+    }
+}
+
+/// Puts a layer at `position` in the table, or else at its end.
+pub(crate) fn insert_layer(schema: &mut Schema, position: usize, info: LayerInfo) -> Result<()> {
+    check_new_name(schema, &info.name)?;
+    if schema.layers.len() >= MAX_LAYERS {
+        return Err(Error::invalid("layer", format!("a world can have at most {MAX_LAYERS}")));
+    }
+    schema.layers.insert(position.min(schema.layers.len()), info);
+    Ok(())
+}
+
+fn check_new_name(schema: &Schema, name: &str) -> Result<()> {
+    check_name(name)?;
+    schema.layer_named(name).map_or(Ok(()), |_| Err(Error::LayerExists { name: name.into() }))
+}

@@ -1,0 +1,165 @@
+//! The handle that changes a world.
+
+use std::any::Any;
+use std::fmt::Debug;
+use std::ops::Deref;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
+
+use super::edit::Transaction;
+use super::reader::{Latest, Reader};
+use super::tree::write::Meter;
+use super::version::unique;
+use super::view::{Snapshot, View, check_area};
+use crate::error::Result;
+use crate::geometry::Area;
+use crate::grid::Grid;
+use crate::grid::storage::Storage;
+
+const DEFAULT_BUDGET: usize = 256 << 20;
+
+/// Where a world's commits are kept, if not only in memory.
+pub(crate) trait Store: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// Refuses, or waits, if no transaction can start now.
+    fn prepare(&self) -> Result<()>;
+
+    /// Stores what `view` changes of `base`, and then publishes it. It has `grown` more bytes of
+    /// memory that are not in the file.
+    fn commit(&self, base: &View, view: View, grown: usize, durable: bool) -> Result<()>;
+
+    /// Makes all commits durable.
+    fn sync(&self) -> Result<()>;
+}
+
+/// A world, in memory or in a file, and the one handle that can change it.
+///
+/// It dereferences to the [`Snapshot`] of its last commit, so it reads like one. Other threads read
+/// through a [`Reader`], and never wait for it. The [module](super) has an example.
+#[derive(Debug)]
+pub struct World {
+    current: Snapshot,
+    pub(crate) store: Option<Box<dyn Store>>,
+    latest: Arc<Latest>,
+    /// Tells this handle's commits from those of any other that has the same history.
+    opening: u64,
+    budget: usize,
+}
+
+impl World {
+    /// An empty world in memory, with no bounds.
+    pub fn new() -> Self {
+        Snapshot(Arc::new(View::blank(None))).into()
+    }
+
+    /// An empty world in memory, with bounds.
+    pub fn with_bounds(bounds: Area) -> Result<Self> {
+        check_area(bounds, Area::ALL)?;
+        Ok(Snapshot(Arc::new(View::blank(Some(bounds)))).into())
+    }
+
+    /// A world in memory that holds all of `grid`, and has its bounds. [`View::to_grid`] gives the
+    /// grid back.
+    pub fn from_grid(grid: &Grid<impl Storage>) -> Result<Self> {
+        let mut world = Self::with_bounds(grid.size().into())?;
+        let mut tx = world.begin()?;
+        tx.meter.budget = usize::MAX;
+        tx.put_window((0, 0), grid)?;
+        tx.set_metadata(View::GRID_METADATA, grid.metadata())?;
+        tx.commit()?;
+        Ok(world)
+    }
+
+    /// Starts a transaction.
+    pub fn begin(&mut self) -> Result<Transaction<'_>> {
+        self.store.as_ref().map_or(Ok(()), |store| store.prepare())?;
+        self.refresh();
+        let (view, meter) =
+            (self.current.duplicate(), Meter::new(self.current.commit + 1, self.budget));
+        Ok(Transaction { world: self, view, meter })
+    }
+
+    /// The world as of its last commit.
+    pub fn snapshot(&self) -> Snapshot {
+        self.latest.get()
+    }
+
+    /// A handle from which any thread can get the latest snapshot, or wait for the next.
+    pub fn reader(&self) -> Reader {
+        Reader(self.latest.clone())
+    }
+
+    /// The most memory that one transaction's tiles and data may take: 256 MiB unless it is changed.
+    ///
+    /// A changed tile takes 4,096 times the size of its values. In a file, committing briefly takes up
+    /// to as much again.
+    pub fn transaction_budget(&self) -> usize {
+        self.budget
+    }
+
+    /// Changes the [budget](Self::transaction_budget).
+    pub fn set_transaction_budget(&mut self, bytes: usize) {
+        self.budget = bytes;
+    }
+
+    /// Makes all [deferred commits](Transaction::commit_deferred) durable now. In memory, it does
+    /// nothing.
+    pub fn sync(&self) -> Result<()> {
+        self.store.as_ref().map_or(Ok(()), |store| store.sync())
+    }
+
+    pub(crate) fn with_store(latest: Arc<Latest>, store: Option<Box<dyn Store>>) -> Self {
+        Self { current: latest.get(), store, latest, opening: unique(), budget: DEFAULT_BUDGET }
+    }
+
+    /// Lets go of a tree that upkeep has replaced with an equal one.
+    pub(crate) fn refresh(&mut self) {
+        self.current = self.latest.get();
+    }
+
+    /// A view that already has the new commit's number brings its own lineage.
+    pub(super) fn commit(&mut self, mut view: View, meter: Meter, durable: bool) -> Result<u64> {
+        if !meter.has_changes {
+            return if durable { self.sync() } else { Ok(()) }.map(|()| self.current.commit);
+        }
+        view.planes.iter_mut().for_each(|plane| plane.settle(meter.commit));
+        if std::mem::replace(&mut view.commit, meter.commit) != meter.commit
+            && let Some(lineage) = view.lineage.with_opening(self.opening, meter.commit)
+        {
+            view.lineage = Arc::new(lineage);
+        }
+        match &self.store {
+            Some(store) => store.commit(&self.current, view, meter.grown, durable)?,
+            None => self.latest.publish(view),
+        }
+        self.refresh();
+        Ok(meter.commit)
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl From<Snapshot> for World {
+    /// A fork in memory that starts from the snapshot, and shares its tiles until they are changed.
+    fn from(snapshot: Snapshot) -> Self {
+        Self::with_store(Arc::new(Latest::new(snapshot)), None)
+    }
+}
+
+impl Deref for World {
+    type Target = Snapshot;
+
+    #[inline]
+    fn deref(&self) -> &Snapshot {
+        &self.current
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        self.latest.close();
+    }
+}

@@ -1,0 +1,58 @@
+//! Worlds: a grid's bytes in tiles, unbounded, with typed layers, and read while they are written.
+//!
+//! A [`World`] is changed by [`Transaction`]s, one at a time. Each commit makes a [`Snapshot`],
+//! which never changes and blocks nobody. All three read through the methods of [`View`].
+//!
+//! ```
+//! use bytegrid::{Side, World};
+//!
+//! let mut world = World::new(); // or World::create("colony.bworld")?
+//! let reader = world.reader(); // for any thread
+//!
+//! let mut tx = world.begin()?;
+//! let heat = tx.add_layer("heat", 20.0_f32)?; // 20.0 wherever nothing was written
+//! tx.set_value((-3, 4), heat, 35.5)?;
+//! tx.set_wall((-3, 4), Side::Left, true)?;
+//! tx.commit()?;
+//!
+//! let now = reader.latest()?;
+//! assert_eq!(now.value((-3, 4), heat)?, 35.5);
+//! assert!(now.wall((-4, 4), Side::Right)?);
+//! # Ok::<(), bytegrid::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | keep a value on each cell or edge | [`Layer`], [`EdgeLayer`] |
+//! | read or write many nearby cells | [`View::read_into`], [`Transaction::write`], [`Cursor`], [`CursorMut`] |
+//! | redraw, undo and redo | [`Changes`] |
+//! | keep a replica | [`Update`] |
+//! | copy, turn and paste | [`Stamp`] |
+//! | use anything that takes a [`Grid`](crate::Grid) | [`View::window`], [`Transaction::put_window`] |
+
+mod changes;
+pub(crate) mod delta;
+mod edit;
+pub(crate) mod handle;
+mod layer;
+pub(crate) mod reader;
+mod replica;
+pub(crate) mod schema;
+mod stamp;
+pub(crate) mod tile;
+pub(crate) mod tree;
+pub(crate) mod value;
+pub(crate) mod version;
+pub(crate) mod view;
+pub(crate) mod wire;
+
+pub use self::changes::Changes;
+pub use self::edit::{CursorMut, Transaction};
+pub use self::handle::World;
+pub use self::layer::{EdgeLayer, Layer, LayerInfo};
+pub use self::reader::Reader;
+pub use self::replica::Update;
+pub use self::stamp::Stamp;
+pub use self::value::{Element, Value, ValueType};
+pub use self::version::Version;
+pub use self::view::{Cursor, Snapshot, View};

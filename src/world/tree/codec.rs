@@ -1,0 +1,106 @@
+//! The bytes of stored slots and nodes. `docs/world-format.md` has the layout.
+
+use std::sync::Arc;
+
+use super::plane::Spec;
+use super::slot::{Content, Node, Place, Slot, StoredNode};
+use super::square::{FANOUT, STEP};
+use crate::encoding::reader::Reader;
+use crate::world::wire::Put;
+
+const UNIFORM: u8 = 0;
+const STORED: u8 = 1;
+/// With a count in the low bits: that many more of the uniform slot before.
+const REPEAT: u8 = 0x80;
+
+/// No slot takes over 40 bytes.
+pub(crate) const MAX_NODE_LEN: usize = 40 * FANOUT;
+
+/// The slot is uniform, or in the file.
+pub(crate) fn encode_slot(slot: &Slot, out: &mut Vec<u8>) {
+    out.push(if slot.content.uniform().is_some() { UNIFORM } else { STORED });
+    out.varint(slot.commit);
+    match &slot.content {
+        Content::Uniform(value) => out.varint(*value),
+        Content::Stored(place) => encode_place(*place, out),
+        Content::StoredNode(node) => {
+            encode_place(node.place, out);
+            out.varint(node.total_len);
+        }
+        Content::Bytes { .. } | Content::Node(_) | Content::Pending(_) => {
+            unreachable!("children are stored first")
+        }
+    }
+}
+
+fn encode_place(place: Place, out: &mut Vec<u8>) {
+    out.varint(place.offset);
+    out.varint(place.len.into());
+    out.extend(place.checksum.to_le_bytes());
+}
+
+/// A slot of this shift, whose commit is at most `last_commit`.
+pub(crate) fn decode_slot(
+    input: &mut Reader<'_>,
+    spec: Spec,
+    shift: u8,
+    last_commit: u64,
+) -> Option<Slot> {
+    let (tag, commit) = (input.u8()?, input.varint().filter(|&commit| commit <= last_commit)?);
+    let content = match tag {
+        UNIFORM => {
+            let cells = 1 << (2 * shift).min(63);
+            Content::Uniform(input.varint().filter(|&value| spec.may_be_uniform(value, cells))?)
+        }
+        STORED => {
+            let offset = input.varint().filter(|offset: &u64| offset >> 62 == 0)?;
+            let place = Place { offset, len: input.varint()?, checksum: input.u32()? };
+            if shift == spec.leaf_shift() {
+                Content::Stored(place)
+            } else {
+                Content::stored_node(place, input.varint()?)
+            }
+        }
+        _ => return None,
+    };
+    Some(Slot { commit, content })
+}
+
+pub(crate) fn encode_node(node: &Node, out: &mut Vec<u8>) {
+    let is_repeat = |a: &Slot, b: &Slot| {
+        a.commit == b.commit
+            && a.content.uniform().is_some_and(|value| b.content.uniform() == Some(value))
+    };
+    for run in node.chunk_by(is_repeat) {
+        encode_slot(&run[0], out);
+        if run.len() > 1 {
+            out.push(REPEAT | (run.len() - 1) as u8);
+        }
+    }
+}
+
+/// The node of this shift that `parent` points at, from a slot whose commit is `commit`.
+pub(crate) fn decode_node(
+    bytes: &[u8],
+    spec: Spec,
+    shift: u8,
+    commit: u64,
+    parent: &StoredNode,
+) -> Option<Arc<Node>> {
+    let (mut input, mut slots) = (Reader(bytes), Vec::<Slot>::with_capacity(FANOUT));
+    while slots.len() < FANOUT {
+        if input.0.first()? & REPEAT == 0 {
+            slots.push(decode_slot(&mut input, spec, shift - STEP, commit)?);
+        } else {
+            let repeated = slots.last().filter(|slot| slot.content.uniform().is_some())?.clone();
+            slots.extend(std::iter::repeat_n(repeated, (input.u8()? & !REPEAT).into()));
+        }
+    }
+    // Lengths that add up mean that a walk of the tree does no more work than the file is long, even
+    // if its nodes were made to share children.
+    let total_len = slots
+        .iter()
+        .try_fold(bytes.len() as u64, |sum, slot| sum.checked_add(slot.content.stored_len()))?;
+    let node = Arc::<[Slot]>::from(slots).try_into().ok()?;
+    (input.0.is_empty() && total_len == parent.total_len).then_some(node)
+}

@@ -1,0 +1,156 @@
+//! The parts of a tree.
+
+use std::sync::{Arc, OnceLock};
+
+use super::cache::Pinned;
+use super::square::FANOUT;
+use crate::world::tile::Leaf;
+
+pub(crate) type Node = [Slot; FANOUT];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Slot {
+    /// Nothing here has changed since this commit.
+    pub(crate) commit: u64,
+    pub(crate) content: Content,
+}
+
+// A tile of bytes must cost at most 2% more than its cells.
+const _: () = assert!(size_of::<Slot>() <= 32);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    /// One value throughout, at any level.
+    Uniform(u64),
+    /// A leaf in memory. Bit i of `touched` is set if the slot's commit may have changed row 2i or
+    /// 2i + 1, which saves the log from comparing the rest.
+    Bytes {
+        bytes: Arc<[u8]>,
+        touched: u32,
+    },
+    Node(Arc<Node>),
+    /// A leaf in the file.
+    Stored(Place),
+    StoredNode(Arc<StoredNode>),
+    /// A leaf as the log left it, which is worked out only when it is read.
+    Pending(Arc<Pending>),
+}
+
+/// Where some bytes are in the file, and their CRC-32.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Place {
+    pub(crate) offset: u64,
+    pub(crate) len: u32,
+    pub(crate) checksum: u32,
+}
+
+impl Place {
+    /// Stands for what could not be read when it was copied, so that it stays an error.
+    pub(crate) const DAMAGED: Self = Self { offset: 0, len: 0, checksum: 0 };
+}
+
+#[derive(Debug)]
+pub(crate) struct StoredNode {
+    pub(crate) place: Place,
+    /// The bytes in the file of the node and all below it.
+    pub(crate) total_len: u64,
+    /// The node once it has been read, if the cache had room to leave it here.
+    pub(crate) pinned: OnceLock<Pinned>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pending {
+    pub(crate) base: Base,
+    /// Runs to write over the base, in order: each a varint offset, a varint length and the bytes.
+    pub(crate) runs: Vec<u8>,
+}
+
+/// What a pending leaf's runs are written over.
+#[derive(Clone, Debug)]
+pub(crate) enum Base {
+    Leaf(Leaf),
+    Stored(Place),
+    Encoded(Arc<[u8]>),
+}
+
+impl Slot {
+    pub(crate) fn uniform(value: u64, commit: u64) -> Self {
+        Self { commit, content: Content::Uniform(value) }
+    }
+
+    /// A node of slots that all hold `value`.
+    pub(crate) fn split(value: u64, commit: u64) -> Arc<Node> {
+        Arc::new(std::array::from_fn(|_| Self::uniform(value, commit)))
+    }
+
+    /// One value in place of a node whose slots all hold it.
+    pub(crate) fn merged(node: &Node) -> Option<u64> {
+        let first = node[0].content.uniform()?;
+        node.iter().all(|slot| slot.content.uniform() == Some(first)).then_some(first)
+    }
+}
+
+impl Content {
+    /// A leaf that may differ anywhere from the one before it.
+    pub(crate) fn new(leaf: Leaf) -> Self {
+        match leaf {
+            Leaf::Uniform(value) => Self::Uniform(value),
+            Leaf::Bytes(bytes) => Self::Bytes { bytes, touched: u32::MAX },
+        }
+    }
+
+    pub(crate) fn stored_node(place: Place, total_len: u64) -> Self {
+        Self::StoredNode(Arc::new(StoredNode { place, total_len, pinned: OnceLock::new() }))
+    }
+
+    #[inline]
+    pub(crate) fn uniform(&self) -> Option<u64> {
+        match self {
+            Self::Uniform(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_node(&self) -> bool {
+        matches!(self, Self::Node(_) | Self::StoredNode(_))
+    }
+
+    /// The memory that it holds, not counting what is below it.
+    #[inline]
+    pub(crate) fn memory(&self) -> usize {
+        /// A reference count, and the allocator's own record.
+        const OVERHEAD: usize = 32;
+        match self {
+            Self::Uniform(_) | Self::Stored(_) | Self::StoredNode(_) => 0,
+            Self::Bytes { bytes, .. } => OVERHEAD + bytes.len(),
+            Self::Node(_) => OVERHEAD + size_of::<Node>(),
+            Self::Pending(pending) => {
+                let base = match &pending.base {
+                    Base::Leaf(Leaf::Bytes(bytes)) | Base::Encoded(bytes) => bytes.len(),
+                    _ => 0,
+                };
+                OVERHEAD + size_of::<Pending>() + pending.runs.len() + base
+            }
+        }
+    }
+
+    /// The memory that it and all below it hold, outside the cache.
+    pub(crate) fn total_memory(&self) -> usize {
+        match self {
+            Self::Node(node) => {
+                self.memory() + node.iter().map(|slot| slot.content.total_memory()).sum::<usize>()
+            }
+            _ => self.memory(),
+        }
+    }
+
+    /// The bytes in the file of it and all below it, if it is stored.
+    pub(crate) fn stored_len(&self) -> u64 {
+        match self {
+            Self::Stored(place) => place.len.into(),
+            Self::StoredNode(node) => node.total_len,
+            _ => 0,
+        }
+    }
+}

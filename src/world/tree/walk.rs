@@ -1,0 +1,195 @@
+//! Reading one tree: a cell, a leaf, or all the pieces of an area.
+
+use super::load::Loader;
+use super::plane::Plane;
+use super::slot::Slot;
+use super::square::Square;
+use crate::error::Result;
+use crate::geometry::{Area, Point};
+use crate::world::tile::filter::Filter;
+use crate::world::tile::{Leaf, SIDE};
+
+/// A plane, with the means to read it.
+#[derive(Clone, Copy)]
+pub(crate) struct Tree<'a> {
+    pub(crate) plane: &'a Plane,
+    pub(crate) loader: Loader<'a>,
+}
+
+/// A walk over the leaves and uniform slots that touch an area.
+pub(crate) struct Walk<'a> {
+    loader: Loader<'a>,
+    area: Area,
+    /// The slots that are still to come, with the next one last.
+    stack: Vec<(Square, Slot)>,
+}
+
+impl Walk<'_> {
+    /// The next slot and its part of the area. Slots that `enter` refuses are passed over, with all
+    /// below them. After a node that cannot be read, the walk goes on with the next.
+    pub(crate) fn next_where(
+        &mut self,
+        mut enter: impl FnMut(Area, &Slot) -> bool,
+    ) -> Option<Result<(Area, Slot)>> {
+        loop {
+            let (square, slot) = self.stack.pop()?;
+            let piece = square.clip(self.area);
+            if !enter(piece, &slot) {
+                continue;
+            }
+            if !slot.content.is_node() {
+                return Some(Ok((piece, slot)));
+            }
+            match self.loader.node(&slot, square) {
+                Ok(node) => {
+                    let children =
+                        square.children_in(piece).rev().map(|i| (square.child(i), &node[i]));
+                    let wanted = children.filter(|(square, slot)| enter(square.clip(piece), slot));
+                    self.stack.extend(wanted.map(|(square, slot)| (square, slot.clone())));
+                }
+                Err(error) => return Some(Err(error)),
+            }
+        }
+    }
+}
+
+impl<'a> Tree<'a> {
+    #[inline]
+    pub(crate) fn value(&self, point: Point) -> Result<u64> {
+        let Plane { root, shift, spec, .. } = self.plane;
+        if self.plane.square().contains(point) {
+            self.loader.value(root, *shift, point)
+        } else {
+            Ok(spec.blank)
+        }
+    }
+
+    /// The leaf or uniform slot that holds `point`.
+    pub(crate) fn slot(&self, point: Point) -> Result<Slot> {
+        self.visit(point, |slot| Ok(slot.clone()))
+    }
+
+    pub(crate) fn leaf(&self, point: Point) -> Result<Leaf> {
+        self.visit(point, |slot| self.loader.leaf(slot, point))
+    }
+
+    fn visit<T>(&self, point: Point, visit: impl FnOnce(&Slot) -> Result<T>) -> Result<T> {
+        let Plane { root, shift, spec, born } = self.plane;
+        if self.plane.square().contains(point) {
+            self.loader.descend(root, *shift, point, visit)
+        } else {
+            visit(&Slot::uniform(spec.blank, *born))
+        }
+    }
+
+    pub(crate) fn walk(&self, area: Area) -> Walk<'a> {
+        let shift = self.plane.shift_to_cover(area);
+        let root = (!area.is_empty()).then(|| (Square::root(shift), self.plane.root_at(shift)));
+        Walk { loader: self.loader, area, stack: root.into_iter().collect() }
+    }
+
+    /// `area` in pieces, each within one leaf or uniform throughout.
+    pub(crate) fn pieces(
+        &self,
+        area: Area,
+    ) -> impl Iterator<Item = Result<(Area, Leaf)>> + use<'a> {
+        let (mut walk, loader) = (self.walk(area), self.loader);
+        std::iter::from_fn(move || walk.next_where(|_, _| true)).map(move |found| {
+            found.and_then(|(piece, slot)| Ok((piece, loader.leaf(&slot, piece.top_left())?)))
+        })
+    }
+
+    /// Gives `read` the unpacked values of `area` in short runs, each with the place in reading order
+    /// of its first value.
+    #[inline]
+    pub(crate) fn read(&self, area: Area, mut read: impl FnMut(usize, &[u8])) -> Result<()> {
+        let width = self.plane.spec.width();
+        for found in self.pieces(area) {
+            match found? {
+                (piece, Leaf::Bytes(tile)) => {
+                    width.read_rows(&tile, piece, |start, row| read(area.index(start), row))
+                }
+                (piece, Leaf::Uniform(value)) => {
+                    let mut buffer = [0; 8 * SIDE];
+                    width.unpacked().fill(&mut buffer, value);
+                    let (len, step) = (piece.width as usize, buffer.len() / width.bytes());
+                    for start in piece.row_starts().map(|start| area.index(start)) {
+                        for x in (0..len).step_by(step) {
+                            read(start + x, &buffer[..step.min(len - x) * width.bytes()]);
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills `out` with the unpacked values of `area`, in reading order.
+    pub(crate) fn read_unpacked(&self, area: Area, out: &mut [u8]) -> Result<()> {
+        let size = self.plane.spec.width().bytes();
+        self.read(area, |at, run| out[at * size..][..run.len()].copy_from_slice(run))
+    }
+
+    pub(crate) fn count(&self, area: Area, filter: Filter) -> Result<u64> {
+        let width = self.plane.spec.width();
+        self.pieces(area).try_fold(0, |count, found| {
+            Ok(count
+                + match found? {
+                    (piece, Leaf::Uniform(value)) => {
+                        piece.cell_count() * u64::from(filter.passes(value))
+                    }
+                    (piece, Leaf::Bytes(tile)) => filter.count(width, &tile, piece),
+                })
+        })
+    }
+
+    /// The cells of `area` whose values pass, piece by piece.
+    pub(crate) fn find(
+        &self,
+        area: Area,
+        filter: Filter,
+    ) -> impl Iterator<Item = Result<Point>> + use<'a> {
+        let width = self.plane.spec.width();
+        self.pieces(area).flat_map(move |found| {
+            let (mut whole, mut some, mut error) = (None, None, None);
+            match found {
+                Ok((piece, Leaf::Uniform(value))) => {
+                    whole = filter.passes(value).then(|| piece.positions())
+                }
+                Ok((piece, Leaf::Bytes(tile))) => {
+                    some = Some(filter.matches(width, &tile, piece).positions())
+                }
+                Err(cause) => error = Some(Err(cause)),
+            }
+            whole.into_iter().flatten().chain(some.into_iter().flatten()).map(Ok).chain(error)
+        })
+    }
+
+    /// The byte strings in `area`, each with its cell.
+    pub(crate) fn strings(
+        &self,
+        area: Area,
+    ) -> impl Iterator<Item = Result<(Point, std::sync::Arc<[u8]>)>> + use<'a> {
+        self.pieces(area).filter_map(|found| {
+            found.map(|(piece, leaf)| Some((piece.top_left(), leaf.into_bytes()?))).transpose()
+        })
+    }
+
+    /// Grows `extent` to hold all in `area` that is not blank. What lies within it is not read.
+    pub(crate) fn extend(&self, extent: &mut Area, area: Area) -> Result<()> {
+        let (spec, mut walk) = (self.plane.spec, self.walk(area));
+        while let Some(found) = walk.next_where(|piece, slot| {
+            slot.content.uniform() != Some(spec.blank)
+                && (extent.is_empty() || !extent.covers(piece))
+        }) {
+            let (mut piece, slot) = found?;
+            if spec.leaf_shift() > 0
+                && let Leaf::Bytes(tile) = self.loader.leaf(&slot, piece.top_left())?
+            {
+                piece = Filter::OtherThan(spec.blank).matches(spec.width(), &tile, piece).bounds();
+            }
+            *extent = extent.union(piece);
+        }
+        Ok(())
+    }
+}

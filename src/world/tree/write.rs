@@ -1,0 +1,166 @@
+//! Changing one leaf of a tree, in place where nothing else shares it.
+
+use std::sync::Arc;
+
+use super::load::Loader;
+use super::plane::{Plane, Spec};
+use super::slot::{Content, Slot};
+use super::square::{STEP, Square};
+use super::walk::Tree;
+use crate::error::{Error, Result};
+use crate::geometry::{Area, Point};
+use crate::world::tile::{self, SIDE};
+
+/// The commit that is being made, and what it has cost so far.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Meter {
+    pub(crate) commit: u64,
+    pub(crate) budget: usize,
+    /// The memory of the leaves and nodes that it has made.
+    spent: usize,
+    /// The part of that which did not take the place of other memory.
+    pub(crate) grown: usize,
+    /// Whether any content differs from the last commit's.
+    pub(crate) has_changes: bool,
+}
+
+impl Meter {
+    pub(crate) fn new(commit: u64, budget: usize) -> Self {
+        Self { commit, budget, spent: 0, grown: 0, has_changes: false }
+    }
+
+    /// Refuses if this much more memory would pass the budget.
+    #[inline]
+    pub(crate) fn check(&self, bytes: u64) -> Result<()> {
+        if bytes > self.budget.saturating_sub(self.spent) as u64 {
+            return Err(Error::TransactionTooLarge { budget: self.budget });
+        }
+        Ok(())
+    }
+
+    /// Pays for `content`, and returns the slot that is to replace `old`.
+    #[inline]
+    pub(crate) fn replace(&mut self, old: &Slot, content: Content) -> Result<Slot> {
+        let (new_len, old_len) = (content.memory(), old.content.memory());
+        let refund = if old.commit == self.commit { old_len } else { 0 };
+        self.check(new_len.saturating_sub(refund) as u64)?;
+        self.spent = (self.spent + new_len).saturating_sub(refund);
+        self.grown += new_len.saturating_sub(old_len);
+        Ok(Slot { commit: self.commit, content })
+    }
+
+    /// The rows of a leaf that this commit may already have changed, as in `Content::Bytes`.
+    #[inline]
+    pub(super) fn touched(&self, slot: &Slot) -> u32 {
+        match slot.content {
+            _ if slot.commit != self.commit => 0,
+            Content::Bytes { touched, .. } => touched,
+            _ => u32::MAX,
+        }
+    }
+}
+
+/// The rows of `piece`, which lies within a tile, as in `Content::Bytes`.
+#[inline]
+pub(super) fn rows_of(piece: Area) -> u32 {
+    let top = piece.y as u32 % SIDE as u32;
+    u32::MAX << (top / 2) & u32::MAX >> (31 - (top + piece.height - 1) / 2)
+}
+
+/// A plane that is being changed. A method that fails leaves its values as they were.
+pub(crate) struct TreeMut<'a> {
+    pub(crate) plane: &'a mut Plane,
+    pub(crate) loader: Loader<'a>,
+    pub(crate) meter: &'a mut Meter,
+}
+
+impl TreeMut<'_> {
+    pub(crate) fn as_tree(&self) -> Tree<'_> {
+        Tree { plane: self.plane, loader: self.loader }
+    }
+
+    /// Gives the `mask` bits of the value at `point` those of `value`.
+    #[inline]
+    pub(crate) fn set(&mut self, point: Point, mask: u64, value: u64) -> Result<()> {
+        let old = self.as_tree().value(point)?;
+        let new = old & !mask | value;
+        if new != old {
+            self.loader.spec.width().set(self.tile_mut(point.into())?, tile::index(point), new);
+            self.meter.has_changes = true;
+        }
+        Ok(())
+    }
+
+    /// The tile round `piece`, in whose rows it may be changed. Once this has succeeded for a
+    /// tile, it cannot fail for it.
+    pub(crate) fn tile_mut(&mut self, piece: Area) -> Result<&mut [u8]> {
+        let (loader, point) = (self.loader, piece.top_left());
+        let (slot, meter) = self.slot_mut(point)?;
+        if slot.commit != meter.commit || !matches!(slot.content, Content::Bytes { .. }) {
+            let bytes = loader.leaf(slot, point)?.into_tile(loader.spec.width());
+            *slot = meter.replace(slot, Content::Bytes { bytes, touched: meter.touched(slot) })?;
+        }
+        let Content::Bytes { bytes, touched } = &mut slot.content else {
+            unreachable!("it was just made so")
+        };
+        *touched |= rows_of(piece);
+        Ok(Arc::make_mut(bytes))
+    }
+
+    /// Replaces the leaf that holds `point`, without reading it.
+    pub(crate) fn put(&mut self, point: Point, content: Content) -> Result<()> {
+        let (slot, meter) = self.slot_mut(point)?;
+        *slot = meter.replace(slot, content)?;
+        meter.has_changes = true;
+        Ok(())
+    }
+
+    /// The slot of the leaf that holds `point`, below nodes that are this commit's own.
+    #[inline]
+    pub(crate) fn slot_mut(&mut self, point: Point) -> Result<(&mut Slot, &mut Meter)> {
+        if !self.plane.square().contains(point) {
+            self.grow_to_cover(point.into());
+        }
+        let (mut slot, mut shift) = (&mut self.plane.root, self.plane.shift);
+        while shift > self.loader.spec.leaf_shift() {
+            if slot.commit != self.meter.commit || !matches!(slot.content, Content::Node(_)) {
+                let node = self.loader.node(slot, Square::around(point, shift))?.into_owned();
+                *slot = self.meter.replace(slot, Content::Node(node))?;
+            }
+            let Content::Node(node) = &mut slot.content else {
+                unreachable!("it was just made so")
+            };
+            slot = &mut Arc::make_mut(node)[Square::child_index(point, shift)];
+            shift -= STEP;
+        }
+        Ok((slot, self.meter))
+    }
+
+    pub(super) fn grow_to_cover(&mut self, area: Area) {
+        let shift = self.plane.shift_to_cover(area);
+        (self.plane.root, self.plane.shift) = (self.plane.root_at(shift), shift);
+    }
+}
+
+impl Plane {
+    /// Makes uniform each tile and node of this commit that has come to hold one value.
+    pub(crate) fn settle(&mut self, commit: u64) {
+        settle(&mut self.root, self.spec, commit);
+    }
+}
+
+fn settle(slot: &mut Slot, spec: Spec, commit: u64) {
+    let only_value = match &mut slot.content {
+        _ if slot.commit != commit => None,
+        Content::Bytes { bytes, .. } if spec.leaf_shift() > 0 => spec.width().only_value(bytes),
+        Content::Node(node) => {
+            let node = Arc::make_mut(node);
+            node.iter_mut().for_each(|child| settle(child, spec, commit));
+            Slot::merged(node).filter(|&value| spec.may_be_uniform(value, u64::MAX))
+        }
+        _ => None,
+    };
+    if let Some(value) = only_value {
+        slot.content = Content::Uniform(value);
+    }
+}

@@ -1,0 +1,74 @@
+//! Tracing a world's blocks with the grid's tracer, which is shown a small grid round the cell.
+
+use std::cell::{Cell, RefCell};
+
+use super::{Cursor, View};
+use crate::error::{Error, Result};
+use crate::geometry::{Area, Point, Pos, Size};
+use crate::grid::trace::{Block, Bricks, Footprint};
+use crate::world::tree::plane::BRICKS;
+
+/// The origin is within 63 cells of any cell of its block, and tracing looks 64 further.
+const FRAME: Size = Size::new(512, 512);
+const MIDDLE: Pos = Pos::new(256, 256);
+
+type Framed<'a> = Bricks<&'a dyn Fn(usize) -> u8>;
+
+/// Reads blocks, and remembers its last few tiles.
+pub(crate) struct BrickReader<'a>(RefCell<Cursor<'a, u8>>);
+
+impl<'a> BrickReader<'a> {
+    pub(crate) fn new(view: &'a View) -> Self {
+        Self(RefCell::new(Cursor::new(view.tree(BRICKS))))
+    }
+
+    /// The brick byte at `point`, which is 0 past the world's limits.
+    #[inline]
+    pub(crate) fn byte(&self, point: Point) -> Result<u8> {
+        if Area::ALL.contains(point) { self.0.borrow_mut().get(point) } else { Ok(0) }
+    }
+
+    pub(crate) fn block_at(&self, point: Point) -> Result<Option<Block<Point>>> {
+        let (frame, block) = self.around(point, |bricks| bricks.block_at(MIDDLE))?;
+        Ok(block.map(|Block { origin, id }| Block { origin: frame.global(origin), id }))
+    }
+
+    pub(crate) fn footprint(&self, point: Point) -> Result<Option<Footprint<Point>>> {
+        self.around(point, |bricks| bricks.footprint(MIDDLE)).map(placed)
+    }
+
+    /// Like `footprint`, but also insists on the one right encoding.
+    pub(crate) fn checked_footprint(&self, point: Point) -> Result<Option<Footprint<Point>>> {
+        self.around(point, |bricks| bricks.checked_footprint(MIDDLE)).map(placed)
+    }
+
+    fn around<T>(
+        &self,
+        point: Point,
+        trace: impl FnOnce(Framed<'_>) -> Result<T>,
+    ) -> Result<(Area, T)> {
+        let frame = Area::new(point.offset(-(MIDDLE.x as i32), -(MIDDLE.y as i32)), FRAME);
+        // The tracer's reads cannot fail, so a failure is kept here, and outranks its answer.
+        let failure = Cell::new(None);
+        let byte_at = |index| {
+            self.byte(frame.global(FRAME.pos(index))).unwrap_or_else(|error| {
+                failure.set(Some(error));
+                0
+            })
+        };
+        let traced = trace(Bricks { size: FRAME, byte_at: &byte_at });
+        match (failure.take(), traced) {
+            (None, Err(Error::BrokenBlock { pos, cause })) => {
+                Err(Error::BrokenBlockAt { point: frame.global(pos), cause })
+            }
+            (None, traced) => Ok((frame, traced?)),
+            (Some(error), _) => Err(error),
+        }
+    }
+}
+
+fn placed((frame, found): (Area, Option<Footprint>)) -> Option<Footprint<Point>> {
+    found.map(|Footprint { block, bounds, shape }| {
+        Footprint::new(frame.global(bounds.top_left()), block.id, shape)
+    })
+}

@@ -1,0 +1,67 @@
+//! Where walls and edge values are stored: each cell owns the edge on its right and the one below.
+
+use crate::encoding::cell::{DOWN_WALL, RIGHT_WALL};
+use crate::geometry::{Area, Point, Side};
+
+/// One of the two edges that a cell owns. As a number, it is the offset of its plane in an edge layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Half {
+    Right,
+    Down,
+}
+
+impl Half {
+    pub(crate) const BOTH: [Self; 2] = [Self::Right, Self::Down];
+
+    #[inline]
+    pub(crate) fn wall_bit(self) -> u8 {
+        [RIGHT_WALL, DOWN_WALL][self as usize]
+    }
+
+    /// The side across which the owner of this half's other edge is.
+    pub(crate) fn far_side(self) -> Side {
+        [Side::Left, Side::Up][self as usize]
+    }
+
+    /// The cells outside `area` that own edges of its cells: the column on its left, or the row above.
+    pub(crate) fn rim(self, area: Area) -> Area {
+        if area.is_empty() {
+            Area::default()
+        } else {
+            owners(area.edge(self.far_side()), self.far_side()).0
+        }
+    }
+
+    /// The cells that own this half of all the edges of the cells in `area`.
+    pub(crate) fn owners_in(self, area: Area) -> Area {
+        self.rim(area).union(area)
+    }
+
+    /// An owned edge, as a side of a cell in `area`.
+    pub(crate) fn seen_from(self, area: Area, owner: Point) -> (Point, Side) {
+        let near_side = self.far_side().opposite();
+        if area.contains(owner) {
+            (owner, near_side)
+        } else {
+            (owner.step(near_side), self.far_side())
+        }
+    }
+}
+
+/// The cells that own the edges on one side of each cell in `area`.
+#[inline]
+pub(crate) fn owners(area: Area, side: Side) -> (Area, Half) {
+    match side {
+        Side::Right => (area, Half::Right),
+        Side::Down => (area, Half::Down),
+        Side::Left => (Area { x: area.x - 1, ..area }, Half::Right),
+        Side::Up => (Area { y: area.y - 1, ..area }, Half::Down),
+    }
+}
+
+/// The cell that owns the edge on one side of `point`.
+#[inline]
+pub(crate) fn owner(point: Point, side: Side) -> (Point, Half) {
+    let (cell, half) = owners(point.into(), side);
+    (cell.top_left(), half)
+}

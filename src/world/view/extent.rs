@@ -1,0 +1,70 @@
+//! Where a world's data is, and whether it keeps within some bounds.
+
+use super::View;
+use super::edges::Half;
+use crate::error::{Error, Result};
+use crate::geometry::{Area, Point};
+use crate::kernel::scan::Test;
+use crate::world::tile::filter::Filter;
+use crate::world::tree::plane::{BLOCK_DATA, BRICKS, CELL_DATA, CELLS, FIXED};
+use crate::world::tree::square::EVERYWHERE;
+use crate::world::tree::walk::Tree;
+
+impl View {
+    /// The smallest area within the bounds that holds all that is not blank, or `None` if all is.
+    ///
+    /// A wall or an edge's value counts as being in the cell on its left or above it. The time follows
+    /// the length of the data's outline.
+    pub fn extent(&self) -> Result<Option<Area>> {
+        let mut extent = Area::default();
+        self.trees_on_the_ground()
+            .try_for_each(|(tree, _)| tree.extend(&mut extent, EVERYWHERE))?;
+        let bounds = self.writable();
+        // The walls in the rim are sides of the cells just inside it.
+        let inside =
+            |x: i64, y: i64| Point::new((x as i32).max(bounds.x), (y as i32).max(bounds.y));
+        let corners = (
+            inside(extent.x.into(), extent.y.into()),
+            inside(extent.right() - 1, extent.bottom() - 1),
+        );
+        Ok((!extent.is_empty()).then(|| Area::between(corners.0, corners.1)))
+    }
+
+    /// Refuses if anything in `area` is outside `bounds`, but for the edges of the cells inside.
+    pub(crate) fn check_inside(&self, area: Area, bounds: Area) -> Result<()> {
+        for (tree, half) in self.trees_on_the_ground() {
+            let mut stray = Area::default();
+            let is_cells = tree.plane.spec.id == CELLS as u64;
+            let allowed = half.map_or(bounds, |half| half.owners_in(bounds));
+            let mut outside: Vec<_> = area.without(allowed).collect();
+            for half in Half::BOTH.into_iter().filter(|_| is_cells) {
+                outside =
+                    outside.into_iter().flat_map(|part| part.without(half.rim(bounds))).collect();
+                let not_its_wall = Filter::Byte(Test::any_of(!half.wall_bit()));
+                if let Some(point) =
+                    tree.find(half.rim(bounds).intersection(area), not_its_wall).next()
+                {
+                    stray = point?.into();
+                }
+            }
+            outside.into_iter().try_for_each(|part| tree.extend(&mut stray, part))?;
+            if !stray.is_empty() {
+                return Err(Error::OutOfArea { area: stray, bounds });
+            }
+        }
+        Ok(())
+    }
+
+    /// Every plane but the metadata's, by its index, with its half if it is an edge layer's.
+    pub(crate) fn planes_on_the_ground(&self) -> impl Iterator<Item = (usize, Option<Half>)> {
+        let halves = self.layers().iter().flat_map(|layer| {
+            if layer.on_edges { &[Some(Half::Right), Some(Half::Down)][..] } else { &[None] }
+        });
+        let fixed = [CELLS, BRICKS, CELL_DATA, BLOCK_DATA].map(|plane| (plane, None));
+        fixed.into_iter().chain((FIXED.len()..).zip(halves.copied()))
+    }
+
+    fn trees_on_the_ground(&self) -> impl Iterator<Item = (Tree<'_>, Option<Half>)> {
+        self.planes_on_the_ground().map(|(plane, half)| (self.tree(plane), half))
+    }
+}

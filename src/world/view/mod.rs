@@ -1,0 +1,244 @@
+//! Reading a world as of one moment.
+
+mod blocks;
+mod bricks;
+mod cells;
+mod cursor;
+mod data;
+pub(crate) mod edges;
+mod extent;
+mod snapshot;
+mod tiles;
+mod values;
+mod window;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use self::bricks::BrickReader;
+pub use self::cursor::Cursor;
+pub use self::snapshot::Snapshot;
+#[allow(unused_imports, reason = "for the searches")]
+pub(crate) use self::tiles::TileId;
+pub(crate) use self::window::MAX_COPY;
+use super::layer::{EdgeLayer, Layer, LayerInfo};
+use super::schema::Schema;
+use super::tile::codec::Form;
+use super::tree::load::{Loader, Source};
+use super::tree::plane::{FIXED, Plane, Spec};
+use super::tree::walk::Tree;
+use super::tree::write::{Meter, TreeMut};
+use super::value::{Element, Value};
+use super::version::{Lineage, Upstream};
+use crate::catalog::Catalog;
+use crate::encoding::cell::Flag;
+use crate::error::{Error, Result};
+use crate::geometry::Area;
+
+/// The contents of a world at one moment. A [`Snapshot`], a [`Transaction`](super::Transaction) and
+/// a [`World`](super::World) all dereference to it, so a function that reads any of them takes a
+/// `&View`.
+///
+/// Ground that was never written is blank, and so is all outside the [bounds](Self::bounds). A place
+/// past [`Area::ALL`] is an error. Any read of a world in a file can also fail because the disk does,
+/// or because the part that it needs is [damaged](Error::Damaged).
+pub struct View {
+    pub(crate) schema: Arc<Schema>,
+    /// The fixed planes, and then those of each layer in the schema's order.
+    pub(crate) planes: Vec<Plane>,
+    pub(crate) source: Option<Arc<Source>>,
+    /// The last commit. A transaction's own slots have a higher number.
+    pub(crate) commit: u64,
+    pub(crate) lineage: Arc<Lineage>,
+    /// Present in a replica that numbers its own commits, until it is edited.
+    pub(crate) upstream: Option<Arc<Upstream>>,
+}
+
+impl View {
+    /// How many commits have changed the world. In a transaction, that does not count its own.
+    pub fn commit_number(&self) -> u64 {
+        self.commit
+    }
+
+    /// The area outside which nothing can be written or entered, if there is one.
+    pub fn bounds(&self) -> Option<Area> {
+        self.schema.bounds
+    }
+
+    /// The kinds of the block ids.
+    pub fn catalog(&self) -> &Catalog {
+        &self.schema.catalog
+    }
+
+    /// What the application calls `flag`, or `""` if it has no name.
+    pub fn flag_name(&self, flag: Flag) -> &str {
+        &self.schema.flag_names[flag as usize]
+    }
+
+    /// The layers and edge layers, in the order of their making.
+    pub fn layers(&self) -> &[LayerInfo] {
+        &self.schema.layers
+    }
+
+    /// The description of the layer or edge layer with this name.
+    pub fn layer_info(&self, name: &str) -> Result<&LayerInfo> {
+        self.schema.layer_named(name).ok_or_else(|| Error::NoSuchLayer { name: name.into() })
+    }
+
+    /// A handle to the layer with this name, which must hold `T`.
+    pub fn layer<T: Value>(&self, name: &str) -> Result<Layer<T>> {
+        let info = self.layer_info(name)?;
+        info.expect(T::TYPE, false)?;
+        Ok(Layer::new(info.id, self.plane_index(info.id)?))
+    }
+
+    /// A handle to the edge layer with this name, which must hold `T`.
+    pub fn edge_layer<T: Value>(&self, name: &str) -> Result<EdgeLayer<T>> {
+        let info = self.layer_info(name)?;
+        info.expect(T::TYPE, true)?;
+        Ok(EdgeLayer::new(info.id, self.plane_index(info.id)?))
+    }
+}
+
+impl View {
+    /// A world with nothing in it, at commit 0.
+    pub(crate) fn blank(bounds: Option<Area>) -> Self {
+        let mut view = Self {
+            schema: Arc::default(),
+            planes: Vec::new(),
+            source: None,
+            commit: 0,
+            lineage: Arc::default(),
+            upstream: None,
+        };
+        view.set_schema(Schema { bounds, ..Schema::default() }, 0);
+        view
+    }
+
+    /// Not `Clone`, since a copy of a transaction's view would pass for a commit.
+    pub(crate) fn duplicate(&self) -> Self {
+        Self {
+            schema: self.schema.clone(),
+            planes: self.planes.clone(),
+            source: self.source.clone(),
+            commit: self.commit,
+            lineage: self.lineage.clone(),
+            upstream: self.upstream.clone(),
+        }
+    }
+
+    /// Keeps the planes of the layers that stay, and makes blank ones for those that are new.
+    pub(crate) fn set_schema(&mut self, schema: Schema, commit: u64) {
+        let fixed = (0..).zip(FIXED).map(|(id, form)| Spec { id, form, blank: 0 });
+        let layers = schema.layers.iter().flat_map(|layer| {
+            layer.plane_ids().map(|id| Spec {
+                id,
+                form: Form::Tiles(layer.width()),
+                blank: layer.blank,
+            })
+        });
+        let mut old: hashbrown::HashMap<_, _> =
+            self.planes.drain(..).map(|plane| (plane.spec.id, plane)).collect();
+        let plane = |spec: Spec| {
+            old.remove(&spec.id)
+                .filter(|plane| plane.spec == spec)
+                .unwrap_or(Plane::new(spec, commit))
+        };
+        self.planes = fixed.chain(layers).map(plane).collect();
+        self.schema = Arc::new(schema);
+    }
+
+    #[inline]
+    pub(crate) fn tree(&self, index: usize) -> Tree<'_> {
+        let plane = &self.planes[index];
+        Tree {
+            plane,
+            loader: Loader {
+                spec: plane.spec,
+                schema: &self.schema,
+                source: self.source.as_deref(),
+            },
+        }
+    }
+
+    #[inline]
+    pub(crate) fn tree_mut<'a>(&'a mut self, index: usize, meter: &'a mut Meter) -> TreeMut<'a> {
+        let plane = &mut self.planes[index];
+        let loader =
+            Loader { spec: plane.spec, schema: &self.schema, source: self.source.as_deref() };
+        TreeMut { plane, loader, meter }
+    }
+
+    pub(crate) fn trees(&self) -> impl Iterator<Item = Tree<'_>> {
+        (0..self.planes.len()).map(|index| self.tree(index))
+    }
+
+    /// This view's version of another view's plane, if it has one.
+    pub(crate) fn tree_like(&self, spec: Spec, hint: usize) -> Option<Tree<'_>> {
+        self.find_plane(spec.id, hint)
+            .map(|index| self.tree(index))
+            .filter(|tree| tree.plane.spec == spec)
+    }
+
+    pub(crate) fn plane_index(&self, id: u64) -> Result<usize> {
+        self.find_plane(id, 0).ok_or(Error::UnknownLayer)
+    }
+
+    #[inline]
+    fn find_plane(&self, id: u64, hint: usize) -> Option<usize> {
+        match self.planes.get(hint) {
+            Some(plane) if plane.spec.id == id => Some(hint),
+            _ => self.planes.iter().position(|plane| plane.spec.id == id),
+        }
+    }
+
+    /// The index of a layer's plane.
+    #[inline]
+    pub(crate) fn plane_of<T: Element>(&self, layer: Layer<T>) -> Result<usize> {
+        match self.find_plane(layer.id, layer.hint) {
+            Some(index) if self.planes[index].spec.width() == T::WIDTH => Ok(index),
+            _ => Err(Error::UnknownLayer),
+        }
+    }
+
+    /// The index of the plane of an edge layer's right edges. That of its lower edges is the next.
+    #[inline]
+    pub(crate) fn planes_of<T: Element>(&self, layer: EdgeLayer<T>) -> Result<usize> {
+        Ok(self.plane_of(Layer::<T>::new(layer.id + 1, layer.hint + 1))? - 1)
+    }
+
+    /// Where things can be written and entered.
+    #[inline]
+    pub(crate) fn writable(&self) -> Area {
+        self.schema.bounds.unwrap_or(Area::ALL)
+    }
+}
+
+/// Refuses cells outside `bounds`.
+#[inline]
+pub(crate) fn check_area(area: impl Into<Area>, bounds: Area) -> Result<()> {
+    let area = area.into();
+    if bounds.covers(area) { Ok(()) } else { Err(Error::OutOfArea { area, bounds }) }
+}
+
+/// Refuses a slice that does not have one value for each cell of `area`.
+pub(crate) fn check_slice(area: Area, len: usize) -> Result<()> {
+    if len as u64 == area.cell_count() {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        "buffer",
+        format!("it has {len} values, but {} cells need one each", area.size()),
+    ))
+}
+
+impl fmt::Debug for View {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let layers: Vec<_> = self.layers().iter().map(LayerInfo::name).collect();
+        f.debug_struct("View")
+            .field("commit", &self.commit)
+            .field("bounds", &self.bounds())
+            .field("layers", &layers)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,30 @@
+//! A world as of one commit.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::View;
+use crate::world::version::Version;
+
+/// A world as of one commit. It reads through the methods of [`View`], and never changes.
+///
+/// It is `Clone + Send + Sync + 'static`, and taking one costs the same at any size. While it lives it
+/// holds on to the tiles that later commits replace, and to its file, even after a compaction.
+#[derive(Clone, Debug)]
+pub struct Snapshot(pub(crate) Arc<View>);
+
+impl Snapshot {
+    /// Which commit of which history this is.
+    pub fn version(&self) -> Version {
+        self.lineage.version(self.commit)
+    }
+}
+
+impl Deref for Snapshot {
+    type Target = View;
+
+    #[inline]
+    fn deref(&self) -> &View {
+        &self.0
+    }
+}
