@@ -167,11 +167,6 @@ impl Area {
 
 #[cfg(feature = "world")]
 impl Area {
-    #[inline]
-    pub(crate) fn overlaps(self, other: Self) -> bool {
-        !self.intersection(other).is_empty()
-    }
-
     /// The cells that are not in `hole`, as up to four areas.
     pub(crate) fn without(self, hole: Self) -> impl Iterator<Item = Self> {
         let hole = Some(self.intersection(hole)).filter(|hole| !hole.is_empty());

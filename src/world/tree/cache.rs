@@ -32,7 +32,7 @@ pub(crate) enum Entry {
 }
 
 #[derive(Clone)]
-struct ByMemory;
+pub(crate) struct ByMemory;
 
 impl Weighter<Key, Entry> for ByMemory {
     fn weight(&self, _: &Key, entry: &Entry) -> u64 {
