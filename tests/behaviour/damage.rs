@@ -184,3 +184,48 @@ fn rot_in_the_middle_of_a_log_is_damage_but_a_torn_tail_is_not() {
         }
     }
 }
+
+#[test]
+fn a_copy_whose_log_is_cut_opens_at_a_whole_commit_or_not_at_all() {
+    let (dir, path) = scratch();
+    let mut file = create(&path, (64, 640));
+    let end = fs::metadata(&path).unwrap().len() as usize;
+    // The second commit changes the same page as the first, and the third another.
+    for pos in [(0, 0), (0, 9), (0, 600)] {
+        let mut tx = file.begin().unwrap();
+        tx.set_terrain(pos, Terrain::Lava).unwrap();
+        tx.commit().unwrap();
+    }
+    let logged = fs::read(&path).unwrap();
+    file.close().unwrap();
+    let (closed, copy) = (fs::read(&path).unwrap(), dir.path().join("copy"));
+
+    // A checkpoint was killed before it began, before it wrote the checksums, and after that.
+    for written in [2 * PAGE, end - PAGE, end] {
+        let mut killed = logged.clone();
+        killed[2 * PAGE..written].copy_from_slice(&closed[2 * PAGE..written]);
+        for (records, extra) in (0..=3).flat_map(|whole| [0, 20, 60].map(|extra| (whole, extra))) {
+            fs::write(&copy, &killed[..end + (1 + records) * PAGE + extra]).unwrap();
+            if written == 2 * PAGE || records == 3 {
+                assert_eq!(open(&copy).unwrap().commit_number(), records as u64);
+                let grid = Grid::load(&copy).unwrap();
+                assert_eq!(grid.count(grid.bounds(), Terrain::Lava).unwrap(), records as u64);
+            } else {
+                assert_refused(map(&copy), "truncated");
+                assert_refused(open(&copy), "truncated");
+            }
+        }
+    }
+}
+
+#[test]
+fn scans_see_damage_in_a_page_that_should_be_blank() {
+    let (_dir, path) = scratch();
+    drop(create(&path, (4096, 100)));
+    let cells = map(&path).unwrap().file_info().cells_offset as usize;
+    overwrite(&path, cells + 3 * PAGE, &[2]);
+    overwrite(&path, cells + 50 * PAGE, &[2; 20 * PAGE]);
+    let grid = map(&path).unwrap();
+    assert_eq!(grid.count(grid.bounds(), Terrain::Lava).unwrap(), 1 + 20 * 4096);
+    assert_refused(grid.verify_rect(Rect::new((0, 60), (4096, 20))), "cells (0, 59) to (4095, 69)");
+}

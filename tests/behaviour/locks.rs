@@ -1,9 +1,8 @@
 //! One writer or many readers, and what saving does to what was there.
 
 use std::fs;
-use std::sync::RwLock;
 
-use bytegrid::{Cell, FileBuilder, FileOptions, Grid, GridFile, Terrain};
+use bytegrid::{Cell, Error, FileBuilder, FileOptions, Grid, GridFile, Terrain};
 
 use crate::{assert_refused, create, map, open, scratch};
 
@@ -79,31 +78,56 @@ fn saving_keeps_links_and_permissions() {
     assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o640);
 }
 
+/// Nothing but the file's lock keeps these threads apart, so any gap in it loses a count.
 #[test]
-fn threads_read_whole_commits_while_another_commits_and_syncs() {
-    let (_dir, path) = scratch();
-    let file = RwLock::new(create(&path, (64, 64)));
+fn threads_that_race_to_commit_replace_and_read_a_file_lose_nothing() {
+    const EACH: u64 = 40;
+    let (dir, path) = scratch();
+    let count = |grid: bytegrid::GridRef<'_>| grid.count(grid.bounds(), Terrain::Lava).unwrap();
+    let add_one = || -> bytegrid::Result<()> {
+        // SAFETY: only bytegrid writes to the file.
+        let mut file = unsafe { GridFile::open_or_create(&path, (4096, 3), &FileOptions::new()) }?;
+        let done = count(file.view()) as u32 / 2;
+        if done == EACH as u32 {
+            // This renames a new file over the one that the others are trying to lock.
+            file.add_bricks()?;
+        }
+        let mut tx = file.begin()?;
+        tx.set_terrain((done, 0), Terrain::Lava).and(tx.set_terrain((done, 2), Terrain::Lava))?;
+        tx.commit().and(file.close())
+    };
+    let read = || -> bytegrid::Result<()> {
+        let grid = map(&path)?;
+        assert_eq!(count(grid.view()), 2 * grid.commit_number());
+        grid.verify()
+    };
+    let until_free = |act: &dyn Fn() -> bytegrid::Result<()>| {
+        while let Err(error) = act() {
+            assert!(matches!(error, Error::InUse { .. }), "{error}");
+            std::thread::sleep(std::time::Duration::from_micros(100));
+        }
+    };
     std::thread::scope(|scope| {
-        for _ in 0..2 {
+        for _ in 0..3 {
             scope.spawn(|| {
-                for _ in 0..500 {
-                    let file = file.read().unwrap();
-                    assert_eq!(
-                        file.count(file.bounds(), Terrain::Lava).unwrap(),
-                        2 * file.commit_number()
-                    );
-                }
+                (0..EACH).for_each(|_| {
+                    [&add_one as &dyn Fn() -> _, &read].into_iter().for_each(until_free)
+                })
             });
         }
-        for y in 0..64 {
-            let mut writer = file.write().unwrap();
-            let mut tx = writer.begin().unwrap();
-            tx.set_terrain((0, y), Terrain::Lava)
-                .and(tx.set_terrain((63, 63 - y), Terrain::Lava))
-                .unwrap();
-            tx.commit_deferred().unwrap();
-            drop(writer);
-            file.read().unwrap().sync().unwrap();
-        }
     });
+    assert_eq!(count(Grid::load(&path).unwrap().view()), 2 * 3 * EACH);
+    assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 1);
+}
+
+#[test]
+fn the_lock_excludes_the_whole_file_lock_of_the_first_release() {
+    let (_dir, path) = scratch();
+    let file = create(&path, (8, 8));
+    let other = fs::File::open(&path).unwrap();
+    assert!(other.try_lock_shared().is_err());
+    drop(file);
+    other.try_lock_shared().unwrap();
+    assert_refused(open(&path), "in use");
+    map(&path).unwrap();
 }

@@ -6,6 +6,7 @@ mod balls;
 mod blocks;
 mod copies;
 mod damage;
+mod file_systems;
 mod huge_files;
 mod kinds;
 mod locks;

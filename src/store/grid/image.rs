@@ -84,34 +84,6 @@ impl Image {
         u32::from_le(bytemuck::pod_read_unaligned(self.memory.get(entry..entry + 4)))
     }
 
-    /// The first stretch of these offsets that is data in the file or has been changed here.
-    pub(crate) fn next_data_in(&self, range: Range<usize>) -> Option<Range<usize>> {
-        let stored = self
-            .file
-            .next_data(range.start as u64..range.end as u64)
-            .map(|data| data.start as usize..data.end as usize);
-        let hole = range.start..stored.as_ref().map_or(range.end, |data| data.start);
-        let mut changed = self.dirty.range(pages_of(hole));
-        let Some(&first) = changed.next() else { return stored };
-        let count = 1 + changed.zip(first + 1..).take_while(|&(&page, next)| page == next).count();
-        Some(range.start.max(first * PAGE)..range.end.min((first + count) * PAGE))
-    }
-
-    /// The pages among these that may hold anything but zeroes.
-    pub(crate) fn data_pages(&self, pages: Range<usize>) -> impl Iterator<Item = usize> {
-        let next =
-            move |from: usize| self.next_data_in(from * PAGE..pages.end * PAGE).map(pages_of);
-        std::iter::successors(next(pages.start), move |last| next(last.end)).flat_map(move |run| {
-            const AHEAD: usize = 64;
-            let Range { start, end } = run;
-            run.inspect(move |&page| {
-                if (page - start) % AHEAD == 0 && end - page > 1 {
-                    self.memory.prefetch(page * PAGE..end.min(page + AHEAD) * PAGE);
-                }
-            })
-        })
-    }
-
     /// The pages that hold these ranges, without immediate repeats.
     pub(crate) fn pages_holding(&self, ranges: &mut Ranges<'_>) -> impl Iterator<Item = usize> {
         let pages = ranges.flat_map(|(region, bytes)| {
@@ -120,18 +92,6 @@ impl Image {
         });
         let mut last = None;
         pages.filter(move |&page| last.replace(page) != Some(page))
-    }
-
-    /// The body pages among these whose stored checksum is not 0.
-    pub(crate) fn listed_pages(&self, pages: Range<usize>) -> impl Iterator<Item = usize> {
-        let entries = self.layout.entry(pages.start)..self.layout.entry(pages.end);
-        let Range { start, end } = entries;
-        let page_at = move |offset: usize| pages.start + (offset.clamp(start, end) - start) / 4;
-        self.data_pages(pages_of(entries))
-            .flat_map(move |table_page| {
-                page_at(table_page * PAGE)..page_at((table_page + 1) * PAGE)
-            })
-            .filter(|&page| self.stored_checksum(page) != 0)
     }
 
     /// Hands the bytes over to a grid in memory, with no copy of any layer that was read into memory.
@@ -172,13 +132,7 @@ impl Sealed for Image {
 
     fn next_data(&self, region: Region, from: usize) -> Option<Range<usize>> {
         let Range { start, end } = self.layout.region(region);
-        let data = self.next_data_in(start + from..end);
-        // A hole that has a checksum is a lost page, which checks and repairs must not pass over.
-        let hole = start + from..data.as_ref().map_or(end, |data| data.start);
-        let lost =
-            if hole.is_empty() { None } else { self.listed_pages(pages_of(hole.clone())).next() };
-        let lost = lost.map(|page| hole.start.max(page * PAGE)..hole.end.min((page + 1) * PAGE));
-        lost.or(data).map(|data| data.start - start..data.end - start)
+        self.next_run(start + from..end).map(|run| run.start - start..run.end - start)
     }
 
     fn prefetch(&self, region: Region, range: Range<usize>) {

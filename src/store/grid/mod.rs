@@ -3,6 +3,7 @@
 mod builder;
 mod checksum;
 mod header;
+mod holes;
 mod image;
 mod layout;
 #[cfg(feature = "mmap")]

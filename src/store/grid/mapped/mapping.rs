@@ -1,6 +1,8 @@
 //! Memory mappings: the only place where bytegrid trusts something that it cannot check.
 #![allow(unsafe_code)]
 
+use std::fs::File;
+use std::io;
 use std::ops::Range;
 
 use memmap2::{Mmap, MmapMut, MmapOptions};
@@ -61,27 +63,37 @@ enum Map {
     Private(MmapMut),
 }
 
-impl Mapping {
-    pub(crate) fn new(
-        file: &DiskFile,
-        len: usize,
-        private: bool,
-        access: Access,
-        _: Contract,
-    ) -> Result<Self> {
+impl Map {
+    fn new(file: &File, len: usize, private: bool, _contract: Contract) -> io::Result<Self> {
+        #[cfg(any(target_os = "linux", target_os = "android"))]
+        if let Some(map) = super::tmpfs::map_around_holes(file, len, _contract)? {
+            return Ok(Self::Private(map));
+        }
         let mut options = MmapOptions::new();
         // Without `no_reserve_swap`, Linux refuses a private mapping that is larger than memory.
         options.len(len).no_reserve_swap();
         // SAFETY: by the contract, only bytegrid changes the file, and the lock keeps out its other
         // writers. The one writer never trims the file below `len`, and writes within `len` only
         // while it has the mapping borrowed exclusively, so no reference sees a byte change.
-        let map = unsafe {
+        unsafe {
             if private {
-                options.map_copy(&file.file).map(Map::Private)
+                options.map_copy(file).map(Self::Private)
             } else {
-                options.map(&file.file).map(Map::ReadOnly)
+                options.map(file).map(Self::ReadOnly)
             }
-        };
+        }
+    }
+}
+
+impl Mapping {
+    pub(crate) fn new(
+        file: &DiskFile,
+        len: usize,
+        private: bool,
+        access: Access,
+        contract: Contract,
+    ) -> Result<Self> {
+        let map = Map::new(&file.file, len, private, contract);
         let mut mapping = Self { map: map.map_err(file.error("map"))?, access };
         mapping.set_access(access);
         Ok(mapping)

@@ -7,6 +7,8 @@ mod limits;
 mod log_writer;
 pub(super) mod mapping;
 mod reader;
+#[cfg(any(target_os = "linux", target_os = "android"))]
+mod tmpfs;
 mod transaction;
 mod writer;
 

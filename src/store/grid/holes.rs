@@ -1,0 +1,97 @@
+//! Finding the pages of a file that hold something, so that scans can pass over its holes.
+//!
+//! A page holds something if it is *stored* (not a hole in the file), *dirty* (written in memory),
+//! or *listed* (its checksum is not 0). A listed page that is neither of the others has been lost.
+
+use std::ops::Range;
+
+use super::image::Image;
+use super::layout::{PAGE, pages_of};
+
+/// The most pages of a run that are looked up in the checksum table at once.
+const LOOKAHEAD: usize = 256;
+/// So few pages cost less to read than to ask the system where their holes are.
+const FEW: usize = 16;
+
+impl Image {
+    /// The first run of these body offsets that may hold anything but zeroes, or has been lost.
+    ///
+    /// It never asks the system where the next hole is, since tmpfs, XFS and btrfs walk all the way
+    /// there to answer. The checksum table tells the same at a cost that follows the run.
+    pub(crate) fn next_run(&self, range: Range<usize>) -> Option<Range<usize>> {
+        let pages = pages_of(range.clone());
+        let is_listed = |page: &usize| self.stored_checksum(*page) != 0;
+        let first =
+            pages.clone().next().filter(is_listed).or_else(|| self.first_used(pages.clone()))?;
+        let ahead = first..pages.end.min((first / LOOKAHEAD + 1) * LOOKAHEAD);
+        let len = match ahead.clone().take_while(is_listed).count().max(self.dirty_run(ahead)) {
+            // Stored zeroes: a page that was blanked, or a copy that did not keep its holes.
+            0 if self.first_stored(first + 1..first + 2).is_some() => FEW,
+            len => len.max(1),
+        };
+        Some(range.start.max(first * PAGE)..range.end.min((first + len) * PAGE))
+    }
+
+    /// The first of these body pages that is stored, dirty or listed.
+    fn first_used(&self, pages: Range<usize>) -> Option<usize> {
+        let before = |found: Option<usize>| pages.start..found.unwrap_or(pages.end);
+        let stored = self.first_stored(pages.clone());
+        let present = self.dirty.range(before(stored)).next().copied().or(stored);
+        self.listed_pages(before(present)).next().or(present)
+    }
+
+    fn first_stored(&self, pages: Range<usize>) -> Option<usize> {
+        let start = self.file.data_start((pages.start * PAGE) as u64..(pages.end * PAGE) as u64)?;
+        Some(start as usize / PAGE)
+    }
+
+    /// How many of these pages in a row, from the first, are dirty.
+    fn dirty_run(&self, pages: Range<usize>) -> usize {
+        self.dirty
+            .range(pages.clone())
+            .zip(pages)
+            .take_while(|&(&dirty, page)| dirty == page)
+            .count()
+    }
+
+    /// The first run of these pages that are stored or dirty. It may be given too long.
+    fn next_present(&self, pages: Range<usize>) -> Option<Range<usize>> {
+        let stored = self.first_stored(pages.clone());
+        match (self.dirty.range(pages.start..stored.unwrap_or(pages.end)).next(), stored) {
+            (Some(&first), _) => Some(first..first + self.dirty_run(first..pages.end)),
+            (None, Some(first)) if pages.end - first <= FEW => Some(first..pages.end),
+            (None, first) => {
+                let rest = (first? * PAGE) as u64..(pages.end * PAGE) as u64;
+                self.file
+                    .next_data(rest)
+                    .map(|data| pages_of(data.start as usize..data.end as usize))
+            }
+        }
+    }
+
+    /// The pages among these that may hold anything but zeroes.
+    pub(crate) fn data_pages(&self, pages: Range<usize>) -> impl Iterator<Item = usize> {
+        let next = move |from: usize| self.next_present(from..pages.end);
+        std::iter::successors(next(pages.start), move |last| next(last.end)).flat_map(move |run| {
+            const AHEAD: usize = 64;
+            let Range { start, end } = run;
+            run.inspect(move |&page| {
+                if (page - start) % AHEAD == 0 && end - page > 1 {
+                    self.memory.prefetch(page * PAGE..end.min(page + AHEAD) * PAGE);
+                }
+            })
+        })
+    }
+
+    /// The body pages among these whose stored checksum is not 0.
+    pub(crate) fn listed_pages(&self, pages: Range<usize>) -> impl Iterator<Item = usize> {
+        let entries = self.layout.entry(pages.start)..self.layout.entry(pages.end);
+        let Range { start, end } = entries;
+        let page_at = move |offset: usize| pages.start + (offset.clamp(start, end) - start) / 4;
+        self.data_pages(pages_of(entries))
+            .flat_map(move |table_page| {
+                page_at(table_page * PAGE)..page_at((table_page + 1) * PAGE)
+            })
+            .filter(|&page| self.stored_checksum(page) != 0)
+    }
+}
