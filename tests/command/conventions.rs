@@ -29,6 +29,18 @@ fn wrong_usage_exits_2() {
 }
 
 #[test]
+fn a_usage_error_escapes_control_characters() {
+    let shell = Shell::new();
+    for line in
+        ["bad\r\u{9b}", "new x --size 4\r\u{9b}", "new --\r\u{9b}", "export w x --format=\r\u{9b}"]
+    {
+        let (_, message) = shell.exits(2, line, "");
+        assert!(message.contains("\\r\\u{9b}"), "{message:?}");
+        assert!(!message.contains(|letter: char| letter.is_control() && letter != '\n'));
+    }
+}
+
+#[test]
 fn nothing_is_replaced_without_force() {
     let shell = Shell::new();
     shell.run("new w --size 4x4");

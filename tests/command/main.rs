@@ -2,6 +2,7 @@
 
 mod conventions;
 mod kills;
+mod stopping;
 mod workflows;
 
 use std::path::PathBuf;

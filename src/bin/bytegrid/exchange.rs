@@ -113,7 +113,7 @@ pub fn diff(args: &Diff) -> Result<()> {
     let patch = progress::spin("comparing", || {
         old.verify().and_then(|()| new.verify()).and_then(|()| Patch::between(&old, &new))
     })?;
-    let bytes = patch.to_bytes();
+    let bytes = patch.try_to_bytes()?;
     streams::write(&args.patch, args.force.force, Content::Binary, |out| {
         Ok(out.write_all(&bytes)?)
     })?;

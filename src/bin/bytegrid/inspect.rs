@@ -1,5 +1,6 @@
 //! The commands that only read. Each checks the pages on which its answer rests.
 
+use std::fmt;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
@@ -151,15 +152,28 @@ pub fn path(args: &Route, json: bool) -> Result<()> {
     }
     let length = route.as_ref().map(|route| route.cost);
     match length {
-        _ if json => print_json(
-            &json!({ "length": length, "cells": cells.iter().copied().map(pair).collect::<Vec<_>>() }),
-        ),
+        // A route can have millions of cells, so they are printed without a copy in memory.
+        _ if json => {
+            print(format_args!("{{\"length\":{},\"cells\":{}}}\n", json!(length), JsonPairs(cells)))
+        }
         Some(length) => print(format_args!(
             "length {} in {} steps\n",
             (length * 1e6).round() / 1e6,
             cells.len() - 1
         )),
         None => print("no route\n"),
+    }
+}
+
+struct JsonPairs<'a>(&'a [Pos]);
+
+impl fmt::Display for JsonPairs<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("[")?;
+        for (i, Pos { x, y }) in self.0.iter().enumerate() {
+            write!(f, "{}[{x},{y}]", if i == 0 { "" } else { "," })?;
+        }
+        f.write_str("]")
     }
 }
 

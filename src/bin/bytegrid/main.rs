@@ -4,21 +4,23 @@ mod args;
 mod change;
 mod exchange;
 mod inspect;
+mod interrupt;
 mod make;
 mod open;
 mod progress;
 mod streams;
+mod usage;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use crate::args::{Cli, Command};
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = usage::parse();
     let must_finish = matches!(cli.command, Command::Edit(_));
     match run(cli) {
         Ok(()) => ExitCode::SUCCESS,
@@ -31,6 +33,7 @@ fn main() -> ExitCode {
 }
 
 fn run(Cli { command, json }: Cli) -> Result<()> {
+    interrupt::clean_up_on_signals();
     match command {
         Command::New(args) => make::new(&args),
         Command::Mines(args) => make::mines(&args),

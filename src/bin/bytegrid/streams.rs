@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::progress;
 
@@ -87,40 +87,12 @@ pub fn write(
         fill(&mut io::stdout().lock())?;
         return Ok(io::stdout().flush()?);
     }
-    let failed = || format!("cannot write {dest:?}");
-    let old = fs::metadata(dest).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
+    if fs::metadata(dest).is_ok_and(|old| !old.is_file()) {
         // A device or a pipe is written to, not replaced.
-        return Ok(fill(&mut File::options().write(true).open(dest).with_context(failed)?)?);
+        let opened = File::options().write(true).open(dest);
+        return Ok(fill(&mut opened.with_context(|| format!("cannot write {dest:?}"))?)?);
     }
-    // A grid file that is open, even the one being read, must not lose its name.
-    let lock = match old {
-        Some(_) if !force => bail!("{dest:?} already exists: pass --force to replace it"),
-        Some(_) => Some(File::options().write(true).open(dest).with_context(failed)?),
-        None => None,
-    };
-    if lock
-        .as_ref()
-        .is_some_and(|file| matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock)))
-    {
-        bail!("{dest:?} is in use, so it cannot be replaced");
-    }
-
-    let real =
-        fs::canonicalize(dest).or_else(|_| std::path::absolute(dest)).with_context(failed)?;
-    let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-    let mut file = tempfile::Builder::new()
-        .prefix(".bytegrid-")
-        .suffix(".tmp")
-        .make_in(real.parent().unwrap_or(&real), create)
-        .with_context(failed)?;
-    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))
-        .with_context(failed)?;
-    match fill(&mut progress::bar("writing", None).wrap_write(file.as_file_mut())) {
-        Err(bytegrid::Error::Stream(cause)) => return Err(cause).with_context(failed),
-        other => other?,
-    }
-    file.as_file().sync_data().with_context(failed)?;
-    let named = if force { file.persist(&real) } else { file.persist_noclobber(&real) };
-    named.map(drop).map_err(|failure| failure.error).with_context(failed)
+    Ok(bytegrid::write_atomically(dest, force, |out| {
+        fill(&mut progress::bar("writing", None).wrap_write(out))
+    })?)
 }
