@@ -88,7 +88,7 @@ fn threads_that_race_to_commit_replace_and_read_a_file_lose_nothing() {
         // SAFETY: only bytegrid writes to the file.
         let mut file = unsafe { GridFile::open_or_create(&path, (4096, 3), &FileOptions::new()) }?;
         let done = count(file.view()) as u32 / 2;
-        if done == EACH as u32 {
+        if done == EACH as u32 && cfg!(unix) {
             // This renames a new file over the one that the others are trying to lock.
             file.add_bricks()?;
         }

@@ -153,11 +153,16 @@ impl DiskFile {
         os::seek_data(&self.file, range.start).filter(|&start| start < range.end)
     }
 
-    /// The first stretch of `range` that is not a hole. Some file systems walk all the way to the
-    /// next hole to answer this, however short the range is.
+    /// The end of the data that `range` starts in. Some file systems walk all the way to the next
+    /// hole to answer this, however short the range is.
+    pub(crate) fn data_end(&self, range: Range<u64>) -> u64 {
+        os::seek_hole(&self.file, range.start).clamp(range.start + 1, range.end)
+    }
+
+    /// The first stretch of `range` that is not a hole.
     pub(crate) fn next_data(&self, range: Range<u64>) -> Option<Range<u64>> {
         let start = self.data_start(range.clone())?;
-        Some(start..os::seek_hole(&self.file, start).clamp(start + 1, range.end))
+        Some(start..self.data_end(start..range.end))
     }
 
     /// Each stretch of `range` that is not a hole.

@@ -104,7 +104,17 @@ impl StagedFile {
                     old => Some(old?),
                 },
             };
-            match file.rename_from(temporary.path(), old.is_some()) {
+            let mut renamed = file.rename_from(temporary.path(), old.is_some());
+            let is_denied =
+                renamed.as_ref().is_err_and(|error| error.is_io(ErrorKind::PermissionDenied));
+            if cfg!(windows) && is_denied && old.is_some() && !file.is_inherited() {
+                // On FAT, and in older versions, Windows cannot replace a file that is open. That
+                // rule then keeps writers safe in place of our lock.
+                drop(old);
+                renamed = os::replace_if_closed(temporary.path(), &file.real_path)
+                    .map_err(file.error("name"));
+            }
+            match renamed {
                 Ok(()) => {
                     temporary.forget();
                     return file.sync_name(Barrier::NewName).map(|()| file);

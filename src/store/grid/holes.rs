@@ -60,12 +60,11 @@ impl Image {
         match (self.dirty.range(pages.start..stored.unwrap_or(pages.end)).next(), stored) {
             (Some(&first), _) => Some(first..first + self.dirty_run(first..pages.end)),
             (None, Some(first)) if pages.end - first <= FEW => Some(first..pages.end),
-            (None, first) => {
-                let rest = (first? * PAGE) as u64..(pages.end * PAGE) as u64;
-                self.file
-                    .next_data(rest)
-                    .map(|data| pages_of(data.start as usize..data.end as usize))
+            (None, Some(first)) => {
+                let end = self.file.data_end((first * PAGE) as u64..(pages.end * PAGE) as u64);
+                Some(first..(end as usize).div_ceil(PAGE))
             }
+            (None, None) => None,
         }
     }
 

@@ -15,9 +15,7 @@ pub(crate) use self::system::*;
 
 /// Renames a file, or fails with `AlreadyExists` if there is one at `to`.
 pub(crate) fn rename_no_replace(from: &Path, to: &Path) -> io::Result<()> {
-    let mut source = TempPath::try_from_path(from)?;
-    source.disable_cleanup(true);
-    match source.persist_noclobber(to).map_err(|failed| failed.error) {
+    match kept_on_failure(from)?.persist_noclobber(to).map_err(|failed| failed.error) {
         // Some file systems, such as exFAT through FUSE, have neither such a rename nor hard links.
         // There we look first, and lock the directory so that our other processes wait meanwhile.
         Err(error)
@@ -32,6 +30,17 @@ pub(crate) fn rename_no_replace(from: &Path, to: &Path) -> io::Result<()> {
         }
         result => result,
     }
+}
+
+/// Renames a file over another. On Windows, this fails if anyone has the other open.
+pub(crate) fn replace_if_closed(from: &Path, to: &Path) -> io::Result<()> {
+    kept_on_failure(from)?.persist(to).map_err(|failed| failed.error)
+}
+
+fn kept_on_failure(path: &Path) -> io::Result<TempPath> {
+    let mut path = TempPath::try_from_path(path)?;
+    path.disable_cleanup(true);
+    Ok(path)
 }
 
 /// The first offset at or after `from` that is not in a hole. Where the system cannot tell, a file

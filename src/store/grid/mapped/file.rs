@@ -156,7 +156,8 @@ impl GridFile {
     }
 
     /// Gives the file a brick layer and a catalog, if it has none, by rewriting it atomically.
-    /// That needs disk space for a second copy of its data.
+    /// That needs disk space for a second copy of its data, and a system that can replace a file
+    /// while it is open, which Windows cannot always do.
     pub fn add_bricks(&mut self) -> Result<()> {
         self.writer_mut().roll_back();
         let (old, file) = (self.writer(), &self.storage.file);

@@ -16,8 +16,9 @@ use crate::store::grid::state::FileState;
 
 /// A file mapped for reading. It has every reading method of [`Grid`].
 ///
-/// Opening costs the same at any size, and pages are read as they are touched. Those reads are not
-/// checksummed: [`verify`](Self::verify) and [`Grid::load`] are.
+/// Opening costs the same at any size (except on tmpfs, where it follows the data held), and pages
+/// are read as they are touched. Those reads are not checksummed:
+/// [`verify`](Self::verify) and [`Grid::load`] are.
 ///
 /// ```
 /// use bytegrid::{FileOptions, MappedGrid, Terrain};
@@ -59,7 +60,7 @@ impl MappedGrid {
     /// Until the handle is dropped:
     ///
     /// - Nothing but bytegrid may write to the file or truncate it. bytegrid's own handles, in any
-    ///   process, keep to a lock that other programs can ignore. Renaming or removing it is harmless.
+    ///   process, keep to a lock that other programs can ignore. Renaming or removing it is safe.
     /// - The file must be on a local file system, where that lock works.
     ///
     /// A failing or unplugged disk ends the process with a signal, as with any mapping.
