@@ -44,6 +44,16 @@ pub(crate) fn quoted(text: &str) -> String {
     }
 }
 
+/// A message that may quote a user's text, made safe and short enough to print.
+#[cfg(any(feature = "ldtk", feature = "tiled", all(feature = "png", feature = "world")))]
+pub(crate) fn printable(message: &str) -> String {
+    let escaped = |letter: char| match letter.is_control() {
+        true => letter.escape_default().collect(),
+        false => String::from(letter),
+    };
+    message.chars().take(200).map(escaped).collect()
+}
+
 /// The choice with this name, in any letter case.
 pub(crate) fn named<T: Copy, const N: usize>(
     what: &'static str,

@@ -1,4 +1,7 @@
-//! Other people's formats: Moving AI maps, micromouse mazes, minefields and LBreakout levels.
+//! Other people's formats.
+//!
+//! [`Format`] reads and writes grids as text: Moving AI maps, micromouse mazes, minefields and LBreakout
+//! levels. [`import`] and [`export`] do that for worlds, and add grid files, Tiled, LDtk, CSV and PNG.
 //!
 //! Text is UTF-8, or UTF-16 with a byte-order mark, with any line endings. An error names the line
 //! and column. Memory follows the length of the input, never a size that it claims.
@@ -18,15 +21,33 @@
 //! # Ok::<(), bytegrid::Error>(())
 //! ```
 
+#[cfg(feature = "csv")]
+mod csv;
 mod detect;
+#[cfg(feature = "world")]
+mod exchange;
 mod format;
 mod holes;
 mod lbreakout;
+#[cfg(feature = "ldtk")]
+mod ldtk;
 mod loss;
 mod maze;
 mod minefield;
 mod movingai;
+#[cfg(all(feature = "png", feature = "world"))]
+mod png;
+#[cfg(feature = "tiled")]
+mod tiled;
 
+#[cfg(feature = "world")]
+pub use self::exchange::{
+    Report,
+    export::{Destination, ExportOptions, export},
+    format::WorldFormat,
+    import::{ImportOptions, import, import_grid},
+    source::Source,
+};
 pub use self::format::Format;
 pub use self::lbreakout::Level;
 pub use self::loss::Loss;

@@ -2,13 +2,11 @@
 
 use std::io::{self, Write};
 
+use super::font::{ADVANCE, glyph};
 use super::palette::{Rgb, blend};
 use crate::error::{Error, Result};
-use crate::geometry::{Rect, Size};
+use crate::geometry::{Pos, Rect, Size};
 use crate::memory;
-
-/// The digits 1 to 8, three pixels wide and five high: an octal digit for each row.
-const DIGITS: [u16; 8] = [0o26227, 0o71747, 0o71317, 0o55711, 0o74717, 0o74757, 0o71222, 0o75757];
 
 pub(super) struct Canvas {
     pub(super) size: Size,
@@ -48,12 +46,16 @@ impl Canvas {
         let dot = (square.width / 8).max(1);
         let (left, top) =
             (square.x + (square.width - 3 * dot) / 2, square.y + (square.height - 5 * dot) / 2);
-        for place in (0..15).filter(|place| DIGITS[usize::from(digit - 1)] >> (14 - place) & 1 != 0)
-        {
-            self.fill(
-                Rect::new((left + place % 3 * dot, top + place / 3 * dot), (dot, dot)),
-                colour,
-            );
+        self.text(Pos::new(left, top), &digit.to_string(), dot, colour);
+    }
+
+    /// A line of text from its top-left corner, in dots that are `dot` pixels a side.
+    pub(super) fn text(&mut self, corner: Pos, text: &str, dot: u32, colour: Rgb) {
+        for (index, glyph) in (0..).zip(text.chars().map(glyph)) {
+            for place in (0..15).filter(|place| glyph >> (14 - place) & 1 != 0) {
+                let (x, y) = (index * ADVANCE + place % 3, place / 3);
+                self.fill(Rect::new((corner.x + x * dot, corner.y + y * dot), (dot, dot)), colour);
+            }
         }
     }
 

@@ -1,4 +1,4 @@
-//! Drawing grids, for a terminal or as a picture.
+//! Drawing grids and layers, for a terminal or as a picture.
 //!
 //! Flags with the names that the [formats](crate::formats) give them are drawn as what they are:
 //! mines, starts and goals, swamps and trees.
@@ -18,6 +18,10 @@
 mod canvas;
 mod drawing;
 #[cfg(feature = "png")]
+mod font;
+#[cfg(feature = "world")]
+mod layer;
+#[cfg(feature = "png")]
 mod overview;
 mod palette;
 #[cfg(feature = "png")]
@@ -25,3 +29,5 @@ mod picture;
 mod terminal;
 
 pub use self::drawing::Drawing;
+#[cfg(feature = "world")]
+pub use self::layer::LayerDrawing;

@@ -10,12 +10,12 @@ use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect, Side, Size};
 use crate::mines;
 
-const MAX_PIXELS: u64 = 1 << 28;
+pub(super) const MAX_PIXELS: u64 = 1 << 28;
 /// With no scale given, the longer side is up to this many pixels, and a cell up to this many.
-const USUAL_PIXELS: u32 = 1024;
-const USUAL_SCALE: u32 = 24;
+pub(super) const USUAL_PIXELS: u32 = 1024;
+pub(super) const USUAL_SCALE: u32 = 24;
 /// With no scale given, a longer side than this gets an overview.
-const OVERVIEW_FROM: u32 = 2048;
+pub(super) const OVERVIEW_FROM: u32 = 2048;
 /// The least scale at which anything is drawn inside a cell.
 const DETAIL: u32 = 3;
 

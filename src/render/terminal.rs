@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect, Side};
 use crate::{memory, mines};
 
-const MAX_CELLS: u64 = 1 << 22;
+pub(super) const MAX_CELLS: u64 = 1 << 22;
 
 /// By the arms that meet there: up 1, right 2, down 4, left 8.
 const HEAVY: [char; 16] =

@@ -29,19 +29,21 @@ impl Deref for Text<'_> {
 }
 
 /// The same decoding, for bytes that arrive in pieces.
-#[cfg(feature = "mmap")]
-pub(super) struct Decoder(encoding_rs::Decoder);
+#[cfg(any(feature = "mmap", feature = "world"))]
+pub(super) struct Decoder(pub(super) encoding_rs::Decoder);
 
-#[cfg(feature = "mmap")]
+#[cfg(any(feature = "mmap", feature = "world"))]
 impl Decoder {
     pub(super) fn new() -> Self {
         Self(UTF_8.new_decoder())
     }
 
     /// Appends a piece to `text`. An empty piece ends the input, and must be the last.
-    pub(super) fn push(&mut self, piece: &[u8], text: &mut String) {
+    /// Tells whether any bytes were malformed.
+    pub(super) fn push(&mut self, piece: &[u8], text: &mut String) -> bool {
         text.reserve(self.0.max_utf8_buffer_length(piece.len()).unwrap_or_default());
-        let (_, read, _) = self.0.decode_to_string(piece, text, piece.is_empty());
+        let (_, read, is_lossy) = self.0.decode_to_string(piece, text, piece.is_empty());
         debug_assert_eq!(read, piece.len());
+        is_lossy
     }
 }

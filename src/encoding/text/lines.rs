@@ -36,7 +36,13 @@ impl Splitter {
 
 /// The index of the first CR or LF.
 pub(super) fn line_end(bytes: &[u8]) -> Option<usize> {
-    let is_end = |byte: &u8| (*byte == b'\n') | (*byte == b'\r');
+    find_either(bytes, b'\r', b'\n')
+}
+
+/// The index of the first byte that is one of the two.
+#[inline]
+pub(crate) fn find_either(bytes: &[u8], one: u8, other: u8) -> Option<usize> {
+    let is_end = |byte: &u8| (*byte == one) | (*byte == other);
     // With no early exit inside a chunk, the compiler tests all its bytes at once.
     let has_none = |chunk: &&[u8; 32]| !chunk.iter().fold(false, |any, byte| any | is_end(byte));
     let skipped = 32 * bytes.as_chunks().0.iter().take_while(has_none).count();

@@ -68,7 +68,7 @@ fn can_be_surrounded(Size { width, height }: Size, outside: impl Fn(Pos) -> Opti
         let (new, wanted) = (if is_corner { 3 } else { 1 }, outside(Pos::new(x, y)));
         (0..4u8 << new)
             .filter(|mines| ways >> (mines >> new) & 1 != 0)
-            .filter(|mines| wanted.is_none_or(|wanted| mines.count_ones() == wanted.into()))
+            .filter(|mines| wanted.is_none_or(|wanted| mines.count_ones() == u32::from(wanted)))
             .fold(0, |ways, mines| ways | 1 << (mines & 3))
     };
     (0..4).any(|first| rim.clone().fold(1 << first, step) >> first & 1 != 0)

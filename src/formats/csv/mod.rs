@@ -1,0 +1,99 @@
+//! Tables of numbers, as spreadsheets save them.
+//!
+//! A table is read twice: once to find its size and type, and once into the world.
+
+mod dialect;
+mod field;
+mod survey;
+mod table;
+
+use std::io::Write;
+
+pub(super) use self::dialect::is_table;
+use self::survey::Survey;
+use self::table::Table;
+use super::exchange::Report;
+use super::exchange::export::Export;
+use super::exchange::number::Number;
+use super::exchange::sheet::Sheet;
+use super::exchange::source::Source;
+use super::exchange::target::Target;
+use crate::encoding::region::Region;
+use crate::error::{Error, Result};
+use crate::geometry::Size;
+use crate::grid::Grid;
+use crate::world::ValueType;
+
+pub(super) fn import(source: &Source<'_>, target: &mut Target<'_, '_>) -> Result<()> {
+    let named = target.named_type();
+    let survey = survey(source, named, &mut target.report)?;
+    let value_type = named.map_or_else(|| survey.value_type(), Ok)?;
+    let (mut table, expected) =
+        (Table::open(source)?, format!("does not fit the type {value_type}"));
+    target.fill(value_type, survey.size, &mut |words| {
+        next_row(&mut table, survey.size, &expected, words, |number| number.to_word(value_type))
+    })
+}
+
+/// A grid whose terrain is the table's values.
+pub(super) fn read_terrain(source: &Source<'_>, report: &mut Report) -> Result<Grid> {
+    let size = survey(source, None, report)?.size;
+    let (mut table, mut grid, mut words) = (Table::open(source)?, Grid::new(size)?, Vec::new());
+    let expected =
+        "is no terrain, from 0 to 3: for other values, import into a world, a .bworld file";
+    for cells in grid.raw(Region::Cells).chunks_mut(size.width as usize) {
+        words.clear();
+        let terrain = |number: Number| number.to_word(ValueType::U8).filter(|&word| word < 4);
+        next_row(&mut table, size, expected, &mut words, terrain)?;
+        cells.iter_mut().zip(&words).for_each(|(cell, &word)| *cell = word as u8);
+    }
+    Ok(grid)
+}
+
+fn survey(source: &Source<'_>, named: Option<ValueType>, report: &mut Report) -> Result<Survey> {
+    source.expect_passes(2);
+    let mut table = Table::open(source)?;
+    let survey = Survey::of(&mut table, named)?;
+    if table.titles > 0 {
+        report
+            .notes
+            .push(format!("left out the lines of text above the numbers ({})", table.titles));
+    }
+    Ok(survey)
+}
+
+/// Appends the next row's numbers as a layer stores them. `complaint` is for one that it cannot.
+fn next_row(
+    table: &mut Table<'_>,
+    size: Size,
+    complaint: &str,
+    words: &mut Vec<u64>,
+    to_word: impl Fn(Number) -> Option<u64>,
+) -> Result<()> {
+    if !table.next_row()? || table.row.len() != size.width as usize {
+        return Err(Error::invalid("CSV", "the file changed while it was read"));
+    }
+    for (index, &(number, _)) in table.row.iter().enumerate() {
+        let refuse =
+            || table.error(table.place(index), format!("{} {complaint}", table.written(index)));
+        words.push(to_word(number).ok_or_else(refuse)?);
+    }
+    Ok(())
+}
+
+/// A row a line, with commas and no header. A float has the fewest digits that read back as it.
+pub(super) fn export(job: &mut Export<'_>, out: &mut impl Write) -> Result<()> {
+    let has_no_layer = job.options.layer.is_none() && job.world.layers().is_empty();
+    let sheet = if has_no_layer { Sheet::terrain(job.world) } else { Sheet::chosen(job)? };
+    let value_type = sheet.value_type;
+    sheet.for_each_row(job.region()?, &mut |words| {
+        for (index, &word) in words.iter().enumerate() {
+            let comma = if index == 0 { "" } else { "," };
+            match value_type {
+                ValueType::F32 => write!(out, "{comma}{:?}", f32::from_bits(word as u32))?,
+                _ => write!(out, "{comma}{}", Number::from_word(value_type, word))?,
+            }
+        }
+        Ok(out.write_all(b"\n")?)
+    })
+}

@@ -1,0 +1,249 @@
+//! Where an import writes: the world's layers, at an offset, within limits.
+
+use std::collections::HashSet;
+
+use super::Report;
+use super::format::WorldFormat;
+use super::import::ImportOptions;
+use crate::error::{Error, Result};
+use crate::geometry::{Area, Size};
+use crate::world::tile::SIDE;
+use crate::world::view::check_area;
+use crate::world::{Layer, Transaction, Value, ValueType};
+use crate::{memory, with_value_type};
+
+/// The metadata that holds the bounds which imports gave a world, and so may widen.
+pub(super) const IMPORTED_BOUNDS: &str = "imported bounds";
+
+const MAX_WIDTH: u32 = 1 << 20;
+const MAX_LAYER_CELLS: u64 = 1 << 30;
+const MAX_CELLS: u64 = 1 << 32;
+/// Rows are written a row of tiles at a time, unless that would be more cells than this.
+const MAX_BAND: usize = 1 << 22;
+
+/// Refuses a layer of a file that is past the limits.
+pub(crate) fn check_layer_size(size: Size) -> Result<()> {
+    if size.width <= MAX_WIDTH && size.area() <= MAX_LAYER_CELLS {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        "size",
+        format!("{size} is over the limits of a layer: 2^20 columns and 2^30 cells"),
+    ))
+}
+
+pub(crate) struct Target<'a, 'b> {
+    pub(crate) tx: &'a mut Transaction<'b>,
+    pub(crate) options: &'a ImportOptions,
+    pub(crate) report: Report,
+    /// What the bounds must cover afterwards, if they are the import's to set.
+    bounds: Option<Area>,
+    names: HashSet<String>,
+    cells: u64,
+}
+
+impl<'a, 'b> Target<'a, 'b> {
+    pub(super) fn new(
+        tx: &'a mut Transaction<'b>,
+        options: &'a ImportOptions,
+        format: WorldFormat,
+    ) -> Result<Self> {
+        let imported = tx.metadata(IMPORTED_BOUNDS)?.unwrap_or_default();
+        let bounds = match tx.bounds() {
+            Some(bounds) => (bounds.to_string().as_bytes() == &*imported).then_some(bounds),
+            None => options.set_bounds.then(Area::default),
+        };
+        if bounds.is_some() {
+            tx.set_bounds(None)?;
+        }
+        Ok(Self {
+            tx,
+            options,
+            report: Report::new(format),
+            bounds,
+            names: HashSet::new(),
+            cells: 0,
+        })
+    }
+
+    pub(super) fn finish(self) -> Result<Report> {
+        if let Some(bounds) = self.bounds {
+            let bounds = Some(bounds.union(self.report.area)).filter(|bounds| !bounds.is_empty());
+            self.tx.set_bounds(bounds)?;
+            self.tx.set_metadata(
+                IMPORTED_BOUNDS,
+                bounds.as_ref().map(Area::to_string).unwrap_or_default(),
+            )?;
+        }
+        Ok(self.report)
+    }
+
+    /// Says that the file has no edges, so the import sets no bounds.
+    pub(crate) fn forgo_bounds(&mut self) -> Result<()> {
+        self.bounds.take().map_or(Ok(()), |_| self.tx.set_metadata(IMPORTED_BOUNDS, []))
+    }
+
+    /// The area of the world to which the file's cells from `[x, y]` on go.
+    pub(crate) fn place(&mut self, [x, y]: [i64; 2], size: Size) -> Result<Area> {
+        let add = |at: i32, more: i64| {
+            (i64::from(at) + more).clamp(i32::MIN.into(), i32::MAX.into()) as i32
+        };
+        let area = Area::new((add(self.options.at.x, x), add(self.options.at.y, y)), size);
+        check_area(area, self.tx.writable())?;
+        self.report.area = self.report.area.union(area);
+        Ok(area)
+    }
+
+    /// The layer for one of the file's. It has the same name, with a number after it if the file
+    /// has used that name already, or the world has it for something else.
+    pub(crate) fn layer<T: Value>(&mut self, name: &str, blank: T) -> Result<Layer<T>> {
+        let mut names = (1..).map(|number| {
+            let suffix = if number == 1 { String::new() } else { format!(" {number}") };
+            let fits = |&len: &usize| name.is_char_boundary(len);
+            let len = (0..=name.len().min(255 - suffix.len())).rfind(fits).unwrap_or(0);
+            format!("{}{suffix}", &name[..len])
+        });
+        let suits = |name: &String| {
+            let old = self.tx.layer_info(name).ok();
+            !name.is_empty()
+                && !self.names.contains(name)
+                && old.is_none_or(|old| {
+                    !old.on_edges() && old.blank::<T>().is_ok_and(|old| old == blank)
+                })
+        };
+        let name = names.find(suits).unwrap_or_default();
+        self.exact_layer(name, blank)
+    }
+
+    fn exact_layer<T: Value>(&mut self, name: String, blank: T) -> Result<Layer<T>> {
+        let layer = match self.tx.layer_info(&name) {
+            Ok(_) => self.tx.layer(&name)?,
+            Err(_) => self.tx.add_layer(&name, blank)?,
+        };
+        self.names.insert(name.clone());
+        self.report.layers.push(name);
+        Ok(layer)
+    }
+
+    /// Takes the values of an area that has been [placed](Self::place).
+    pub(crate) fn rows<T: Value>(
+        &mut self,
+        layer: Layer<T>,
+        area: Area,
+    ) -> Result<Rows<'_, 'b, T>> {
+        self.cells += area.cell_count();
+        if self.cells > MAX_CELLS {
+            return Err(Error::invalid(
+                "size",
+                "its layers are over the limit of 2^32 cells in all",
+            ));
+        }
+        Ok(Rows { tx: self.tx, layer, area, done: 0, band: Vec::new() })
+    }
+
+    /// `name`, or else the first of `name/2`, `name/3` and so on that the metadata lacks.
+    pub(crate) fn free_metadata_name(&self, name: &str) -> String {
+        let mut names =
+            std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}/{number}")));
+        names.find(|name| !self.tx.schema.metadata.contains_key(name)).unwrap_or_default()
+    }
+
+    /// The layer that a file of one layer fills.
+    pub(crate) fn layer_name(&self) -> &'a str {
+        self.options.layer.as_deref().unwrap_or("values")
+    }
+
+    /// That layer's type, if the options name one or the layer is there already.
+    pub(crate) fn named_type(&self) -> Option<ValueType> {
+        self.options.value_type.or(self
+            .tx
+            .layer_info(self.layer_name())
+            .ok()
+            .map(|old| old.value_type()))
+    }
+
+    /// Fills that layer with the rows that `next_row` appends, as the words that the type stores.
+    pub(crate) fn fill(
+        &mut self,
+        value_type: ValueType,
+        size: Size,
+        next_row: &mut dyn FnMut(&mut Vec<u64>) -> Result<()>,
+    ) -> Result<()> {
+        with_value_type!(value_type, T => self.fill_with::<T>(size, next_row))
+    }
+
+    fn fill_with<T: Value>(
+        &mut self,
+        size: Size,
+        next_row: &mut dyn FnMut(&mut Vec<u64>) -> Result<()>,
+    ) -> Result<()> {
+        let area = self.place([0, 0], size)?;
+        let layer = self.exact_layer(self.layer_name().into(), T::from_word(0))?;
+        let (mut rows, mut words, mut values) = (self.rows(layer, area)?, Vec::new(), Vec::new());
+        for _ in 0..size.height {
+            next_row(&mut words)?;
+            values.clear();
+            values.extend(words.drain(..).map(T::from_word));
+            rows.push(&values)?;
+        }
+        rows.finish()
+    }
+}
+
+/// Takes an area's values in reading order, and writes them in bands. Its memory follows the values
+/// that have come, never the size that a file claims.
+pub(crate) struct Rows<'a, 'b, T> {
+    tx: &'a mut Transaction<'b>,
+    layer: Layer<T>,
+    area: Area,
+    /// How many rows have been written.
+    done: u32,
+    band: Vec<T>,
+}
+
+impl<T: Value> Rows<'_, '_, T> {
+    /// How many values have come.
+    pub(crate) fn count(&self) -> u64 {
+        u64::from(self.done) * u64::from(self.area.width) + self.band.len() as u64
+    }
+
+    pub(crate) fn push(&mut self, mut values: &[T]) -> Result<()> {
+        if self.count() + values.len() as u64 > self.area.cell_count() {
+            return Err(self.mismatch("more"));
+        }
+        let width = self.area.width as usize;
+        while !values.is_empty() {
+            let y = self.area.y.wrapping_add_unsigned(self.done);
+            let to_tile_edge = SIDE - y.rem_euclid(SIDE as i32) as usize;
+            let height = to_tile_edge
+                .min((self.area.height - self.done) as usize)
+                .min((MAX_BAND / width).max(1));
+            let (now, later) = values.split_at(values.len().min(width * height - self.band.len()));
+            memory::extend(&mut self.band, now)?;
+            values = later;
+            if self.band.len() == width * height {
+                self.tx.write(
+                    Area { y, height: height as u32, ..self.area },
+                    self.layer,
+                    &self.band,
+                )?;
+                self.band.clear();
+                self.done += height as u32;
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses too few values.
+    pub(crate) fn finish(self) -> Result<()> {
+        match self.count() {
+            count if count == self.area.cell_count() => Ok(()),
+            count => Err(self.mismatch(&format!("only {count}"))),
+        }
+    }
+
+    fn mismatch(&self, found: &str) -> Error {
+        let (size, cells) = (self.area.size(), self.area.cell_count());
+        Error::invalid("layer", format!("{size} cells need {cells} values, but there are {found}"))
+    }
+}

@@ -1,0 +1,89 @@
+//! The document of a world that never was a Tiled map: a tileset, and no layers yet.
+
+use std::path::Path;
+
+use quick_xml::events::Event;
+use serde_json::{Value, json};
+
+use super::map::{Origin, Syntax};
+use super::xml::{self, Xml};
+use crate::encoding::text::Text;
+use crate::error::{Error, Result};
+use crate::formats::exchange::export::Export;
+use crate::formats::exchange::format::extension;
+use crate::formats::exchange::source::Source;
+use crate::geometry::Area;
+
+/// The pixels of a tile's side, if the tileset cannot be read.
+const USUAL_TILE: u32 = 16;
+
+/// A finite map of `area`, or else an infinite one with the world's own coordinates.
+pub(super) fn document(
+    job: &mut Export<'_>,
+    syntax: Syntax,
+    area: Option<Area>,
+) -> Result<(Origin, Vec<u8>)> {
+    let tileset = job.options.tileset.as_deref().ok_or_else(|| {
+        Error::invalid(
+            "export",
+            "this world never was a Tiled map, so it needs a tileset: name a .tsx or .tsj file",
+        )
+    })?;
+    let source = tileset
+        .to_str()
+        .filter(|_| !["png", "jpg", "jpeg", "bmp", "gif"].contains(&&*extension(tileset)));
+    let source =
+        source.map(|path| path.replace(std::path::MAIN_SEPARATOR, "/")).ok_or_else(|| {
+            Error::invalid("tileset", "name a .tsx or .tsj file, which Tiled makes from a picture")
+        })?;
+    let [tile_width, tile_height] = tile_size(tileset).unwrap_or_else(|| {
+        job.report
+            .notes
+            .push(format!("cannot read {tileset:?}, so tiles are taken to be {USUAL_TILE} pixels"));
+        [USUAL_TILE; 2]
+    });
+    let size = area.map(|area| (area.width, area.height));
+    let (width, height) = size.unwrap_or((16, 16));
+    let document = match syntax {
+        Syntax::Xml => format!(
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n\
+             <map version=\"1.8\" orientation=\"orthogonal\" renderorder=\"right-down\" \
+             width=\"{width}\" height=\"{height}\" tilewidth=\"{tile_width}\" tileheight=\"{tile_height}\" \
+             infinite=\"{}\" nextlayerid=\"1\" nextobjectid=\"1\">\n \
+             <tileset firstgid=\"1\" source=\"{}\"/>\n</map>\n",
+            u8::from(area.is_none()),
+            xml::escaped(&source),
+        ),
+        Syntax::Json => json!({
+            "type": "map", "version": "1.8", "orientation": "orthogonal", "renderorder": "right-down",
+            "width": width, "height": height, "tilewidth": tile_width, "tileheight": tile_height,
+            "infinite": area.is_none(), "nextlayerid": 1, "nextobjectid": 1,
+            "tilesets": [{ "firstgid": 1, "source": source }], "layers": [],
+        })
+        .to_string(),
+    };
+    let at = area.map_or((0, 0), |area| (area.x, area.y));
+    let origin = Origin { syntax, folder: Some(".".into()), at, size, layers: Vec::new() };
+    Ok((origin, document.into()))
+}
+
+fn tile_size(tileset: &Path) -> Option<[u32; 2]> {
+    let source = Source::file(tileset).ok()?;
+    let bytes = source.whole().ok()?;
+    let text = Text::decode(&bytes);
+    if let Ok(json) = serde_json::from_str::<Value>(&text) {
+        let side = |key: &str| json[key].as_u64()?.try_into().ok();
+        return Some([side("tilewidth")?, side("tileheight")?]);
+    }
+    let mut xml = Xml::new(text.as_bytes());
+    loop {
+        match xml.next().ok()? {
+            Event::Start(tag) | Event::Empty(tag) => {
+                let side = |key| xml::number(&tag, key).ok()?;
+                return Some([side("tilewidth")?, side("tileheight")?]);
+            }
+            Event::Eof => return None,
+            _ => {}
+        }
+    }
+}
