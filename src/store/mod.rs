@@ -2,7 +2,10 @@
 //!
 //! `fs` has files, locks, syncs and atomic replacement, and `log` has the heads of write-ahead log
 //! records. Neither knows what a file holds. `grid` builds the `.bgrid` file on them.
-#![cfg_attr(not(feature = "mmap"), allow(dead_code, reason = "some parts serve only a writer"))]
+#![cfg_attr(
+    not(feature = "mmap"),
+    allow(dead_code, unused_imports, reason = "some parts serve only a writer")
+)]
 
 pub(crate) mod fs;
 mod grid;
