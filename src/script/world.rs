@@ -1,0 +1,99 @@
+//! Running a script on a world.
+
+use std::io::{self, BufRead};
+
+use super::edit::{Edit, is_area};
+use super::lines::Script;
+use crate::error::{Error, Result};
+use crate::geometry::{Area, Point};
+use crate::grid::copy::Cut;
+use crate::with_value_type;
+use crate::world::{Transaction, Value, ValueType, World};
+
+/// It leaves room for the most data that a cell can hold.
+const MAX_LINE: usize = 2 << 20;
+
+/// Runs a script on a world as it arrives. The end of input commits what is pending.
+///
+/// Once each commit is durable, `committed` is told how many there have been. A bad line is an
+/// [`Error::Script`], and leaves the world at its last commit.
+///
+/// ```
+/// use bytegrid::{World, script};
+///
+/// let mut world = World::new();
+/// let text = "layer heat f32 20\nset heat -3,4 35.5\ndata -3,4 Hot, very hot\n";
+/// script::run_on_world(&mut world, text.as_bytes(), |_| Ok(()))?;
+/// assert_eq!(world.value((-3, 4), world.layer::<f32>("heat")?)?, 35.5);
+/// assert_eq!(world.data((-3, 4))?.as_deref(), Some(&b"Hot, very hot"[..]));
+/// # Ok::<(), bytegrid::Error>(())
+/// ```
+pub fn run_on_world(
+    world: &mut World,
+    input: impl BufRead,
+    committed: impl FnMut(u64) -> io::Result<()>,
+) -> Result<()> {
+    let transact = |script: &mut Script<_>| {
+        let mut tx = world.begin()?;
+        script.edits(|words| edit(&mut tx, words))?;
+        tx.commit().map(drop)
+    };
+    Script::new(input, MAX_LINE).run(transact, committed)
+}
+
+fn edit(tx: &mut Transaction<'_>, words: &[&str]) -> Result<()> {
+    match Edit::<Point, Area>::parse(words)? {
+        Some(Edit::Terrain(point, terrain)) => tx.set_terrain(point, terrain),
+        Some(Edit::Fill(area, terrain)) => tx.fill(area, terrain),
+        Some(Edit::Wall(point, side, on)) => tx.set_wall(point, side, on),
+        Some(Edit::Flags(point, flags)) => tx.set_flags(point, flags),
+        Some(Edit::Place(point, id, shape)) => tx.place_block(point, id, &shape).map(drop),
+        Some(Edit::Remove(point)) => {
+            tx.remove_block(point)?.map(drop).ok_or(Error::NoBlock { point })
+        }
+        None => edit_beyond_a_grid(tx, words),
+    }
+}
+
+fn edit_beyond_a_grid(tx: &mut Transaction<'_>, words: &[&str]) -> Result<()> {
+    match *words {
+        ["layer", name, value_type, ref blank @ ..] => {
+            with_value_type!(value_type.parse::<ValueType>()?, T => {
+                tx.add_layer(name, parse_blank::<T>(blank)?).map(drop)
+            })
+        }
+        ["edge-layer", name, value_type, ref blank @ ..] => {
+            with_value_type!(value_type.parse::<ValueType>()?, T => {
+                tx.add_edge_layer(name, parse_blank::<T>(blank)?).map(drop)
+            })
+        }
+        ["rename-layer", name, new_name] => tx.rename_layer(name, new_name),
+        ["remove-layer", name] => tx.remove_layer(name),
+        ["set", name, place, value] => with_value_type!(tx.layer_info(name)?.value_type(), T => {
+            let (layer, value) = (tx.layer(name)?, <T as Value>::parse(value)?);
+            match is_area(place) {
+                true => tx.fill_value(place.parse()?, layer, value),
+                false => tx.set_value(place.parse::<Point>()?, layer, value),
+            }
+        }),
+        ["edge", name, cell, side, value] => {
+            with_value_type!(tx.layer_info(name)?.value_type(), T => {
+                let (layer, value) = (tx.edge_layer(name)?, <T as Value>::parse(value)?);
+                tx.set_edge(cell.parse::<Point>()?, side.parse()?, layer, value)
+            })
+        }
+        ["data", cell, text] => tx.set_data(cell.parse::<Point>()?, text),
+        ["block-data", cell, text] => tx.set_block_data(cell.parse::<Point>()?, text),
+        ["meta", name, text] => tx.set_metadata(name, text),
+        ["clear", area] if is_area(area) => tx.clear(area.parse()?, Cut::LeaveOut),
+        ["clear", cell] => tx.clear(cell.parse::<Point>()?.into(), Cut::LeaveOut),
+        ["bounds", "none"] => tx.set_bounds(None),
+        ["bounds", area] => tx.set_bounds(area.parse::<Area>()?),
+        _ => unreachable!("every form has an arm here or in `Edit::parse`"),
+    }
+}
+
+/// The value that was typed, or else zero.
+fn parse_blank<T: Value>(typed: &[&str]) -> Result<T> {
+    typed.first().map_or(Ok(T::from_word(0)), |text| T::parse(text))
+}
