@@ -234,7 +234,9 @@ pub enum Error {
 
     /// Another handle, in this program or another, holds a lock that excludes this one.
     #[cfg(feature = "std")]
-    #[error("{path:?} is in use: a file can have one writer or many readers, but not both")]
+    #[error(
+        "{path:?} is in use: a file can have only one writer, and a grid file no readers beside it"
+    )]
     #[non_exhaustive]
     InUse { path: PathBuf },
 
@@ -243,6 +245,12 @@ pub enum Error {
     #[error("{path:?} is not a bytegrid file: {cause}")]
     #[non_exhaustive]
     NotAGridFile { path: PathBuf, cause: &'static str },
+
+    /// The file is not a world, though it may be a grid.
+    #[cfg(feature = "world")]
+    #[error("{path:?} is not a world file: {cause}")]
+    #[non_exhaustive]
+    NotAWorldFile { path: PathBuf, cause: &'static str },
 
     /// The file is sound, but needs a later release.
     #[cfg(feature = "std")]

@@ -95,12 +95,15 @@ pub use crate::grid::trace::{Block, Footprint};
 pub use crate::patch::Patch;
 #[cfg(feature = "mmap")]
 pub use crate::store::{Access, FileInfo, GridFile, Limits, MappedGrid, Transaction};
-#[cfg(feature = "world")]
-pub use crate::world::{Snapshot, World};
 #[cfg(feature = "std")]
 pub use crate::{
     error::Damage,
     store::{FileBuilder, FileOptions, remove_unfinished_files, write_atomically},
+};
+#[cfg(feature = "world")]
+pub use crate::{
+    store::{WorldOptions, is_world_file},
+    world::{Snapshot, World},
 };
 
 /// The places where a [`Grid`]'s bytes can be. Only generic code needs these names: the aliases

@@ -1,7 +1,9 @@
-//! Grids in files. `docs/format.md` gives the bytes, and `docs/durability.md` the crash argument.
+//! Grids and worlds in files. `docs/format.md` and `docs/world-format.md` give the bytes, and
+//! `docs/durability.md` the crash argument.
 //!
 //! `fs` has files, locks, syncs and atomic replacement, and `log` has the heads of write-ahead log
-//! records. Neither knows what a file holds. `grid` builds the `.bgrid` file on them.
+//! records. Neither knows what a file holds. `grid` builds the `.bgrid` file on them, and `world` the
+//! `.bworld` file.
 #![cfg_attr(
     not(feature = "mmap"),
     allow(dead_code, unused_imports, reason = "some parts serve only a writer")
@@ -10,6 +12,8 @@
 pub(crate) mod fs;
 mod grid;
 mod log;
+#[cfg(feature = "world")]
+pub(crate) mod world;
 
 pub use self::fs::{remove_unfinished_files, write_atomically};
 #[cfg(feature = "mmap")]
@@ -17,3 +21,5 @@ pub use self::grid::mapped::{
     Access, FileInfo, GridFile, Image, InTransaction, Limits, MappedGrid, Transaction,
 };
 pub use self::grid::{FileBuilder, FileOptions};
+#[cfg(feature = "world")]
+pub use self::world::{WorldOptions, is_world_file};

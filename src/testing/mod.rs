@@ -9,6 +9,7 @@ pub use self::disk::{Fault, NoSync, SimDisk};
 pub use self::image::DiskImage;
 use crate::kernel::FORCED_LEVEL;
 pub use crate::store::fs::{Barrier, Disk};
+pub use crate::store::world::Upkeep;
 
 /// Runs `test` on this thread at each SIMD level that the machine has, the scalar one included.
 pub fn at_each_simd_level(mut test: impl FnMut()) {

@@ -35,6 +35,7 @@ pub(crate) mod delta;
 mod edit;
 pub(crate) mod handle;
 mod layer;
+pub(crate) mod parallel;
 pub(crate) mod reader;
 mod replica;
 pub(crate) mod schema;

@@ -17,7 +17,7 @@ pub(super) const ATTEMPTS: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Lock {
     /// Read-only, beside any writer.
-    #[allow(dead_code, reason = "a grid file's readers all lock it")]
+    #[cfg_attr(not(feature = "world"), allow(dead_code, reason = "a grid's readers all lock"))]
     None,
     /// Read-only, and keeps out writers.
     Shared,
@@ -97,6 +97,13 @@ impl DiskFile {
                 Ok(Self { file, path, real_path, disk, lock, opener: process::id() })
             }
         }
+    }
+
+    /// Another handle to the same file, which does not keep it locked.
+    #[cfg(feature = "world")]
+    pub(crate) fn unlocked_copy(&self) -> Result<Self> {
+        let file = self.file.try_clone().map_err(self.error("open"))?;
+        Self::new(file, &self.path, self.real_path.clone(), Lock::None, &self.disk)
     }
 
     /// Whether the path still leads to this file, and not to one that has replaced it.

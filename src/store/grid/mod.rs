@@ -17,4 +17,6 @@ mod state;
 mod verify;
 
 pub use self::builder::FileBuilder;
+#[cfg(feature = "world")]
+pub(super) use self::header::MAGIC;
 pub use self::options::FileOptions;

@@ -7,7 +7,10 @@ mod head;
 mod reader;
 pub(crate) mod seal;
 mod syncs;
+mod turns;
 
 pub(crate) use self::head::{HEAD, Head, Tail, new_salt};
 pub(crate) use self::reader::LogReader;
 pub(crate) use self::syncs::Syncs;
+#[cfg(feature = "world")]
+pub(crate) use self::turns::Turns;

@@ -1,8 +1,11 @@
 //! How far a log is durable, and the poisoning of a writer whose sync has failed.
 
 use std::io;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Mutex, PoisonError};
 
+use super::turns::Turns;
 use crate::error::{Error, Result};
 use crate::store::fs::{Barrier, DiskFile};
 
@@ -11,37 +14,50 @@ use crate::store::fs::{Barrier, DiskFile};
 /// The system reports a failed write-back only once, and may drop the pages. A second sync, at the
 /// same time or later, could then succeed although the bytes are lost.
 #[derive(Debug)]
-pub(crate) struct Syncs(Mutex<State>);
-
-#[derive(Debug)]
-struct State {
-    durable: u64,
-    poison: Option<io::Error>,
+pub(crate) struct Syncs {
+    turn: Turns<()>,
+    /// How many syncs have been started.
+    started: AtomicU64,
+    durable: AtomicU64,
+    poison: Mutex<Option<io::Error>>,
 }
 
 impl Syncs {
     /// For a log that is durable up to this offset.
     pub(crate) fn new(durable: u64) -> Self {
-        Self(Mutex::new(State { durable, poison: None }))
+        Self {
+            turn: Turns::new(()),
+            started: 0.into(),
+            durable: durable.into(),
+            poison: Mutex::new(None),
+        }
     }
 
-    /// The offset up to which the log is durable. It waits for any sync that is under way.
+    /// An offset up to which the log is durable. It waits for no sync.
     pub(crate) fn durable(&self, file: &DiskFile) -> Result<u64> {
-        Ok(self.lock(file)?.durable)
+        self.check(file).map(|()| self.durable.load(SeqCst))
     }
 
     /// Refuses if the writer is poisoned, or was inherited by a forked child.
     pub(crate) fn check(&self, file: &DiskFile) -> Result<()> {
         // A child must not wait for a mutex that a thread of its parent held at the fork.
         file.check_process()?;
-        self.lock(file).map(drop)
+        let poison = self.poison.lock().unwrap_or_else(PoisonError::into_inner);
+        poison.as_ref().map_or(Ok(()), |cause| Err(poisoned(file, cause)))
     }
 
     /// Syncs the file, whose log has been written up to `offset`.
     pub(crate) fn sync(&self, file: &DiskFile, offset: u64, why: Barrier) -> Result<()> {
-        let mut state = self.lock(file)?;
-        file.sync(why).map_err(|error| state.poison(file, error))?;
-        state.durable = offset;
+        self.check(file)?;
+        let started = self.started.load(SeqCst);
+        let _turn = self.turn.lock();
+        // A sync that another thread started while this one waited has done the same work.
+        self.or_poison(file, || {
+            let is_needed =
+                self.started.compare_exchange(started, started + 1, SeqCst, SeqCst).is_ok();
+            if is_needed { file.sync(why) } else { Ok(()) }
+        })?;
+        self.durable.store(offset, SeqCst);
         Ok(())
     }
 
@@ -56,26 +72,17 @@ impl Syncs {
         file: &DiskFile,
         step: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let mut state = self.lock(file)?;
-        step().map_err(|error| state.poison(file, error))
-    }
-
-    fn lock(&self, file: &DiskFile) -> Result<MutexGuard<'_, State>> {
-        let state = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        match &state.poison {
-            Some(cause) => Err(poisoned(file, cause)),
-            None => Ok(state),
-        }
-    }
-}
-
-impl State {
-    fn poison(&mut self, file: &DiskFile, error: Error) -> Error {
-        let cause = match error {
-            Error::Io { cause, .. } => cause,
-            other => io::Error::other(other),
-        };
-        poisoned(file, self.poison.insert(cause))
+        self.check(file)?;
+        step().map_err(|error| {
+            let cause = match error {
+                Error::Io { cause, .. } => cause,
+                other => io::Error::other(other),
+            };
+            poisoned(
+                file,
+                self.poison.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(cause),
+            )
+        })
     }
 }
 

@@ -49,6 +49,10 @@ pub(crate) struct Cache {
     free_pins: Arc<AtomicUsize>,
 }
 
+// A panic leaves whole entries only.
+impl std::panic::UnwindSafe for Cache {}
+impl std::panic::RefUnwindSafe for Cache {}
+
 impl Cache {
     /// An eighth of the budget goes to pinned nodes.
     pub(crate) fn new(budget: usize) -> Self {

@@ -1,5 +1,6 @@
 //! Getting at a slot's content, wherever it is.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -20,7 +21,7 @@ use crate::world::tile::codec::Effort;
 use crate::world::tile::{self, Leaf};
 
 /// The file that a tree's stored slots point into.
-pub(crate) trait ReadAt: Debug + Send + Sync {
+pub(crate) trait ReadAt: Any + Debug + Send + Sync {
     /// Fills `bytes`, and returns whether the file was long enough.
     fn read_at(&self, offset: u64, bytes: &mut [u8]) -> Result<bool>;
 
@@ -35,7 +36,7 @@ pub(crate) struct Source {
     pub(crate) cache: Arc<Cache>,
 }
 
-// Stored bytes never change, and a panic leaves the cache with whole entries only.
+// Stored bytes never change.
 impl UnwindSafe for Source {}
 impl RefUnwindSafe for Source {}
 

@@ -145,9 +145,15 @@ impl Content {
         }
     }
 
-    /// The bytes in the file of it and all below it, if it is stored.
+    /// How much work it is to read or write it and all below it, in about bytes.
+    pub(crate) fn weight(&self) -> u64 {
+        self.stored_len() + self.total_memory() as u64
+    }
+
+    /// The bytes in the file of it and all below it.
     pub(crate) fn stored_len(&self) -> u64 {
         match self {
+            Self::Node(node) => node.iter().map(|slot| slot.content.stored_len()).sum(),
             Self::Stored(place) => place.len.into(),
             Self::StoredNode(node) => node.total_len,
             _ => 0,

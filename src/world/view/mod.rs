@@ -8,6 +8,7 @@ mod data;
 pub(crate) mod edges;
 mod extent;
 mod snapshot;
+mod stored;
 mod tiles;
 mod values;
 mod window;

@@ -1,0 +1,133 @@
+//! Compaction: moving all that is live to a new file, beside the commits.
+
+use std::sync::{Arc, PoisonError};
+
+use super::appender::{Appender, Space};
+use super::checkpoint::{Job, Pause};
+use super::header::{BODY, Header, Slots};
+use super::live_file::LiveFile;
+use super::source::source_of;
+use super::tree_writer::{Purpose, TreeWriter};
+use super::writer::{Log, Open, Writer};
+use crate::error::Result;
+use crate::store::fs::{Barrier, StagedFile};
+use crate::world::tree::load::Source;
+use crate::world::view::View;
+
+/// Commits are held for the last round of catching up. Earlier rounds go on until that has about this
+/// much memory left to write, or there have been too many.
+const LAST_ROUND: usize = 1 << 20;
+const MAX_ROUNDS: usize = 4;
+
+/// The file that is to take the live one's place.
+struct Successor {
+    staged: StagedFile,
+    space: Space,
+    source: Arc<Source>,
+}
+
+impl Writer {
+    /// The bytes of the file that the latest commit needs, and those that it does not.
+    pub(super) fn live_and_dead_bytes(&self) -> (u64, u64) {
+        let (end, live) = (self.live().space.end(), BODY + self.latest.get().stored_len());
+        (live, end.saturating_sub(live))
+    }
+
+    /// If this fails before the rename, the old file goes on as it was. After it, the writer is poisoned.
+    pub(super) fn compact(&self, _: &Job<'_>, pause: Pause<'_>) -> Result<()> {
+        let successor = self.successor()?;
+        let (mut header, mut stored) =
+            self.write_to(&successor, &self.latest.get(), Purpose::Compaction, pause)?;
+        for _ in 0..MAX_ROUNDS {
+            successor.staged.file.sync(Barrier::NewFile)?;
+            pause()?;
+            let newer = self.latest.get().rebased(&stored)?;
+            if newer.memory() <= LAST_ROUND {
+                break;
+            }
+            (header, stored) = self.write_to(&successor, &newer, Purpose::Checkpoint, pause)?;
+        }
+
+        let mut open = self.gate.lock();
+        let latest = self.latest.get();
+        if latest.commit != stored.commit {
+            (header, stored) = self.write_to(
+                &successor,
+                &latest.rebased(&stored)?,
+                Purpose::Checkpoint,
+                &mut || Ok(()),
+            )?;
+        }
+        self.switch(&mut open, successor, header, stored)
+    }
+
+    /// Replaces the whole file with a copy of a later version of its world.
+    pub(super) fn replace_with(&self, _: &Job<'_>, later: &View) -> Result<()> {
+        let successor = self.successor()?;
+        let (header, stored) = self.write_to(&successor, later, Purpose::Backup, &mut || Ok(()))?;
+        self.switch(&mut self.gate.lock(), successor, header, stored)
+    }
+
+    fn successor(&self) -> Result<Successor> {
+        let live = self.live();
+        live.check()?;
+        let staged = StagedFile::successor_of(&live.file)?;
+        Ok(Successor {
+            source: source_of(&staged.file, &self.cache)?,
+            staged,
+            space: Space::after(BODY),
+        })
+    }
+
+    fn write_to(
+        &self,
+        successor: &Successor,
+        view: &View,
+        purpose: Purpose,
+        pause: Pause<'_>,
+    ) -> Result<(Header, View)> {
+        // On some file systems a commit's sync waits for other files' data, so little is left unsynced.
+        let (file, mut batches) = (&successor.staged.file, 0);
+        let pause = &mut || {
+            batches += 1;
+            if batches % 4 == 0 { file.sync(Barrier::NewFile) } else { Ok(()) }
+                .and_then(|()| pause())
+        };
+        let cache = (purpose != Purpose::Backup).then_some(&*self.cache);
+        let progress = if purpose == Purpose::Checkpoint {
+            Default::default()
+        } else {
+            self.options.progress.clone()
+        };
+        let writer = TreeWriter {
+            out: Appender::new(file, &successor.space, pause),
+            purpose,
+            cache,
+            progress,
+        };
+        writer.write(view, Some(successor.source.clone()))
+    }
+
+    /// Gives the successor the name. It is a closed file, in which the next commit starts a log.
+    fn switch(
+        &self,
+        open: &mut Open,
+        successor: Successor,
+        header: Header,
+        stored: View,
+    ) -> Result<()> {
+        open.live.check()?;
+        successor.staged.file.write(0, &header.encode_both())?;
+        let file = successor.staged.replace(&open.live.file)?;
+        let live = Arc::new(LiveFile::new(
+            file,
+            header.end,
+            Slots { header, sequence: 2, last_written: 1, is_torn: false },
+        ));
+        let old = std::mem::replace(open, Open { live, log: Log::None });
+        self.replace_latest(stored);
+        self.retired.lock().unwrap_or_else(PoisonError::into_inner).push(old.live);
+        // A commit to the new file would be lost if the old one came back.
+        open.live.or_poison(|file| file.sync_name(Barrier::NewName))
+    }
+}

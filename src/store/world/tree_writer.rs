@@ -1,0 +1,125 @@
+//! Writing a view's trees to a file, children before their parents.
+
+use std::sync::Arc;
+
+use super::appender::Appender;
+use super::header::Header;
+use super::options::Progress;
+use super::root;
+use crate::error::{Error, Result};
+use crate::world::parallel;
+use crate::world::tile::codec::{Effort, Form};
+use crate::world::tree::cache::{Cache, Entry};
+use crate::world::tree::codec::encode_node;
+use crate::world::tree::load::{Loader, Source};
+use crate::world::tree::plane::Plane;
+use crate::world::tree::slot::{Content, Place, Slot};
+use crate::world::tree::square::{FANOUT, STEP, Square};
+use crate::world::view::View;
+
+/// What a write is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// Stored slots are in this file already, and are left where they are.
+    Checkpoint,
+    /// Stored slots are copied. What cannot be read is carried over as damaged.
+    Compaction,
+    /// Stored slots are copied, and damage is an error.
+    Backup,
+}
+
+pub(super) struct TreeWriter<'a> {
+    pub(super) out: Appender<'a>,
+    pub(super) purpose: Purpose,
+    /// Is given the tiles that are about to leave memory.
+    pub(super) cache: Option<&'a Cache>,
+    pub(super) progress: Progress,
+}
+
+impl TreeWriter<'_> {
+    /// Writes the view, with its root. Returns the header of a closed file that holds it, and an equal
+    /// view that is all in the file, which it reads through `source`.
+    pub(super) fn write(
+        mut self,
+        view: &View,
+        source: Option<Arc<Source>>,
+    ) -> Result<(Header, View)> {
+        self.progress.start(view.planes.iter().map(|plane| plane.root.content.weight()).sum());
+        let mut stored = View { source, ..view.duplicate() };
+        for (tree, plane) in view.trees().zip(&mut stored.planes) {
+            *plane = Plane {
+                root: self.slot(tree.loader, &tree.plane.root, tree.plane.square(), None)?,
+                ..*tree.plane
+            };
+        }
+        let root = self.out.push(&root::encode(&stored))?;
+        Ok((Header { root, end: self.out.finish()?, log: None }, stored))
+    }
+
+    /// `encoded` is a leaf's encoding, if that has been made ahead.
+    fn slot(
+        &mut self,
+        loader: Loader<'_>,
+        slot: &Slot,
+        square: Square,
+        encoded: Option<Result<Vec<u8>>>,
+    ) -> Result<Slot> {
+        let content = match slot.content.is_node() {
+            _ if self.keeps(slot) => slot.content.clone(),
+            true => self.node(loader, slot, square)?,
+            false => {
+                let point = square.area().top_left();
+                let encoded = self.unless_damaged(
+                    encoded.unwrap_or_else(|| loader.encoded(slot, point, Effort::Small)),
+                )?;
+                if let (Some(cache), Content::Bytes { bytes, .. }) = (self.cache, &slot.content) {
+                    cache.entries.insert(loader.key(slot, point), Entry::Leaf(bytes.clone()));
+                }
+                self.progress.advance(slot.content.weight());
+                Content::Stored(encoded.map_or(Ok(Place::DAMAGED), |bytes| self.out.push(&bytes))?)
+            }
+        };
+        Ok(Slot { commit: slot.commit, content })
+    }
+
+    fn node(&mut self, loader: Loader<'_>, slot: &Slot, square: Square) -> Result<Content> {
+        let Some(node) = self.unless_damaged(loader.node(slot, square))? else {
+            return Ok(Content::stored_node(Place::DAMAGED, 0));
+        };
+        // Upkeep leaves the other cores to the program.
+        let has_tiles = matches!(loader.spec.form, Form::Tiles(_))
+            && square.shift == loader.spec.leaf_shift() + STEP;
+        let ahead = if has_tiles && self.purpose == Purpose::Backup { 0..FANOUT } else { 0..0 };
+        let mut encoded =
+            parallel::map(ahead.collect(), |i| {
+                node[i].content.uniform().is_none().then(|| {
+                    loader.encoded(&node[i], square.child(i).area().top_left(), Effort::Small)
+                })
+            })
+            .into_iter();
+
+        let mut children = Slot::split(0, 0);
+        for (i, child) in Arc::make_mut(&mut children).iter_mut().enumerate() {
+            *child = self.slot(loader, &node[i], square.child(i), encoded.next().flatten())?;
+        }
+        let mut bytes = Vec::new();
+        encode_node(&children, &mut bytes);
+        let below: u64 = children.iter().map(|child| child.content.stored_len()).sum();
+        Ok(Content::stored_node(self.out.push(&bytes)?, below + bytes.len() as u64))
+    }
+
+    fn keeps(&self, slot: &Slot) -> bool {
+        match slot.content {
+            Content::Uniform(_) => true,
+            Content::Stored(_) | Content::StoredNode(_) => self.purpose == Purpose::Checkpoint,
+            _ => false,
+        }
+    }
+
+    fn unless_damaged<T>(&self, read: Result<T>) -> Result<Option<T>> {
+        match read {
+            Err(Error::Damaged { .. }) if self.purpose != Purpose::Backup => Ok(None),
+            read => read.map(Some),
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Reading all of a world, to find damage or to bring it into memory.
+
+use std::sync::Arc;
+
+use super::follower::while_the_log_lasts;
+use super::header::Slots;
+use super::options::Progress;
+use super::replay;
+use super::source::file_of;
+use crate::error::{Damage, Error, Result};
+use crate::store::fs::DiskFile;
+use crate::world::parallel;
+use crate::world::tile::Leaf;
+use crate::world::tile::codec::Form;
+use crate::world::tree::cache::Cache;
+use crate::world::tree::load::Loader;
+use crate::world::tree::slot::{Content, Slot};
+use crate::world::tree::square::{EVERYWHERE, FANOUT, STEP, Square};
+use crate::world::view::View;
+
+/// Checking stops at this many damaged places.
+const MAX_REPORTED: usize = 100;
+
+pub(super) fn verify(view: &View, progress: &Progress) -> Result<()> {
+    Scan::new(view, progress, false).run(view).map(drop)
+}
+
+/// An equal view that is all in memory, and has been checked.
+pub(super) fn load(view: &View, progress: &Progress) -> Result<View> {
+    Scan::new(view, progress, true).run(view)
+}
+
+/// Reads from the file, and never from the cache.
+struct Scan {
+    keeps_leaves: bool,
+    damage: Vec<Damage>,
+    progress: Progress,
+}
+
+impl Scan {
+    fn new(view: &View, progress: &Progress, keeps_leaves: bool) -> Self {
+        let mut progress = progress.clone();
+        progress.start(view.planes.iter().map(|plane| plane.root.content.weight()).sum());
+        Self { keeps_leaves, damage: Vec::new(), progress }
+    }
+
+    fn run(mut self, view: &View) -> Result<View> {
+        let (file, mut loaded) = (view.source.as_deref().and_then(file_of), view.duplicate());
+        for (tree, plane) in view.trees().zip(&mut loaded.planes) {
+            plane.root = self.slot(tree.loader, &tree.plane.root, tree.plane.square(), None)?;
+        }
+        if let Some(file) = file {
+            self.note(check_slots_and_log(file))?;
+            if !self.damage.is_empty() {
+                return Err(Error::Damaged { path: file.path.clone(), damage: self.damage });
+            }
+        }
+        if self.keeps_leaves {
+            loaded.source = None;
+        }
+        let checked =
+            loaded.check_blocks().and_then(|()| loaded.check_inside(EVERYWHERE, loaded.writable()));
+        match (checked, file) {
+            (Err(error @ (Error::BrokenBlockAt { .. } | Error::OutOfArea { .. })), Some(file)) => {
+                Err(file.damaged(error))
+            }
+            (checked, _) => checked.map(|()| loaded),
+        }
+    }
+
+    /// The slot as it is to be kept. `read` is its leaf, if that has been read ahead.
+    fn slot(
+        &mut self,
+        loader: Loader<'_>,
+        slot: &Slot,
+        square: Square,
+        read: Option<Result<Arc<[u8]>>>,
+    ) -> Result<Slot> {
+        let content = match &slot.content {
+            _ if self.damage.len() >= MAX_REPORTED => None,
+            Content::Uniform(_) | Content::Bytes { .. } => None,
+            Content::Node(node) => self.children(loader, node.clone(), square)?,
+            Content::StoredNode(stored) => {
+                match self.note(loader.read_node(stored, slot.commit, square))? {
+                    Some(node) => self.children(loader, node, square)?,
+                    None => None,
+                }
+            }
+            leaf => {
+                self.progress.advance(leaf.weight());
+                let read = read.unwrap_or_else(|| loader.read_leaf(leaf, square.area().top_left()));
+                self.note(read)?.map(|bytes| Content::new(Leaf::Bytes(bytes)))
+            }
+        };
+        Ok(content
+            .filter(|_| self.keeps_leaves)
+            .map_or_else(|| slot.clone(), |content| Slot { commit: slot.commit, content }))
+    }
+
+    fn children(
+        &mut self,
+        loader: Loader<'_>,
+        mut node: Arc<[Slot; FANOUT]>,
+        square: Square,
+    ) -> Result<Option<Content>> {
+        let has_tiles = matches!(loader.spec.form, Form::Tiles(_))
+            && square.shift == loader.spec.leaf_shift() + STEP;
+        let mut read = parallel::map((0..if has_tiles { FANOUT } else { 0 }).collect(), |i| {
+            let is_in_file = matches!(node[i].content, Content::Stored(_) | Content::Pending(_));
+            is_in_file
+                .then(|| loader.read_leaf(&node[i].content, square.child(i).area().top_left()))
+        })
+        .into_iter();
+        for (i, child) in Arc::make_mut(&mut node).iter_mut().enumerate() {
+            *child = self.slot(loader, child, square.child(i), read.next().flatten())?;
+        }
+        Ok(Some(Content::Node(node)))
+    }
+
+    /// Adds any damage to the list, and goes on.
+    fn note<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
+        match result {
+            Err(Error::Damaged { damage, .. }) => {
+                self.damage.extend(damage);
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
+}
+
+/// Checks that the file would open again as it is now.
+fn check_slots_and_log(file: &DiskFile) -> Result<()> {
+    while_the_log_lasts(file, |header| {
+        replay::open(file, &header, &Arc::new(Cache::new(1 << 20))).map(drop)
+    })?;
+    // A writer makes the file longer before it writes a slot, and trims it only afterwards.
+    let torn_while_closed = || -> Result<_> {
+        let slots = Slots::read(file)?;
+        let is_closed = slots.header.log.is_none() && file.len()? == slots.header.end;
+        Ok((slots.is_torn && is_closed).then_some(slots.last_written))
+    };
+    match torn_while_closed()? {
+        Some(slot) if torn_while_closed()? == Some(slot) => {
+            Err(file.damaged(format!("header slot {slot} fails its checksum")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,29 @@
+//! What a file needs of a view: how much of it is stored, and moving it onto a stored ancestor.
+
+use super::View;
+use crate::error::Result;
+
+impl View {
+    /// The memory of its trees, outside the cache.
+    pub(crate) fn memory(&self) -> usize {
+        self.planes.iter().map(|plane| plane.root.content.total_memory()).sum()
+    }
+
+    /// The bytes of the file that its trees point at.
+    pub(crate) fn stored_len(&self) -> u64 {
+        self.planes.iter().map(|plane| plane.root.content.stored_len()).sum()
+    }
+
+    /// An equal view, made of `base`, which is of an earlier commit or the same, and of what is newer.
+    pub(crate) fn rebased(&self, base: &Self) -> Result<Self> {
+        let mut view = Self { source: base.source.clone(), ..self.duplicate() };
+        for (index, plane) in view.planes.iter_mut().enumerate() {
+            if let Some(tree) =
+                base.tree_like(plane.spec, index).filter(|_| plane.born <= base.commit)
+            {
+                *plane = plane.rebased(tree, base.commit)?;
+            }
+        }
+        Ok(view)
+    }
+}
