@@ -7,11 +7,12 @@ use smallvec::SmallVec;
 use super::contact::Contact;
 use super::obstacles::Obstacles;
 use super::path::Path;
+use super::scene::{Flat, Scene};
 use super::space::{Space, Vec2};
 use super::surface::Surface;
 use crate::encoding::cell::Terrain;
-use crate::encoding::region::Region;
 use crate::error::{Error, Result};
+use crate::geometry::{Pos, Position};
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
 use crate::grid::storage::Storage;
@@ -63,6 +64,11 @@ impl Collider {
         self.space
     }
 
+    #[cfg(feature = "world")]
+    pub(super) fn is_grass_solid(&self) -> bool {
+        self.solid & 1 << Terrain::Grass as u8 != 0
+    }
+
     /// [`sweep`](Self::sweep) with a radius of 0. A ray cannot slip between two cells that touch
     /// at a corner.
     pub fn ray(
@@ -100,6 +106,17 @@ impl Collider {
         to: Vec2,
         radius: f64,
     ) -> Result<Option<Contact>> {
+        self.sweep_scene(&Flat::new(grid), from, to, radius)
+    }
+
+    #[inline(always)]
+    pub(super) fn sweep_scene<S: Scene>(
+        &self,
+        scene: &S,
+        from: Vec2,
+        to: Vec2,
+        radius: f64,
+    ) -> Result<Option<Contact<S::Place>>> {
         if !(from.is_finite() && to.is_finite() && radius.is_finite() && radius >= 0.0) {
             return Err(Error::invalid(
                 "sweep",
@@ -110,16 +127,18 @@ impl Collider {
         }
         // A quarter of the way, whose length cannot overflow.
         let quarter = to * 0.25 - from * 0.25;
-        let (space, size, quarter_length) = (&self.space, grid.size(), quarter.length());
+        let (space, bounds, quarter_length) = (&self.space, scene.bounds(), quarter.length());
         if !quarter_length.is_normal() {
             return Ok(None);
         }
-        let (start, length, extent) =
-            (from - space.origin, 4.0 * quarter_length, space.scaled(size.width, size.height));
+        let (start, length) = (from - space.origin, 4.0 * quarter_length);
+        let corners = [bounds.top_left(), Pos::new(bounds.right(), bounds.bottom())]
+            .map(|pos| space.offset_of::<S>(pos));
         let direction = Vec2::new(quarter.x / quarter_length, quarter.y / quarter_length);
         let least_side = if space.cell.x < space.cell.y { space.cell.x } else { space.cell.y };
         let scale = from.magnitude() + space.origin.magnitude() + radius;
-        let (rough_length, furthest) = (4.0 * quarter.magnitude(), scale + extent.magnitude());
+        let (rough_length, furthest) =
+            (4.0 * quarter.magnitude(), scale + corners[0].magnitude() + corners[1].magnitude());
         let travel = if rough_length < furthest { rough_length } else { furthest };
         let path = Path {
             start,
@@ -128,30 +147,30 @@ impl Collider {
             slack: least_side * CELL_SLACK + (scale + travel) * ROUNDING_SLACK,
         };
         if path.slack > least_side / 256.0 {
-            return too_far(start, to - space.origin, radius, extent);
+            return too_far(start, to - space.origin, radius, corners).map(|()| None);
         }
 
-        let bricks = if self.blocks { grid.bytes(Region::Bricks) } else { &[] };
-        let obstacles = Obstacles { grid, size, bricks, solid: self.solid, walls: self.walls };
+        let obstacles =
+            Obstacles { scene, blocks: self.blocks, solid: self.solid, walls: self.walls };
         if rough_length <= LEG * least_side {
             // Which cells to look at then needs no square root, which the processor would wait for.
-            let cells = path.cells(space, size, start, to - space.origin);
+            let cells = path.cells::<S>(space, bounds, start, to - space.origin);
             let mut surface = Surface::new(obstacles, space, path, length);
             surface.search(cells)?;
-            return self.contact(grid, &path, length, &surface);
+            return self.contact(scene, &path, length, &surface);
         }
 
-        let (mut leg_start, end) = path.clip(extent, length);
+        let (mut leg_start, end) = path.clip(corners, length);
         let cells_per_unit =
             (direction.x.abs() * space.density.x).max(direction.y.abs() * space.density.y);
         let leg = (LEG / cells_per_unit).max(radius);
         while leg_start <= end {
             let leg_end = end.min(leg_start + leg);
             let mut surface = Surface::new(obstacles, space, path, leg_end);
-            surface.search(path.cells(space, size, path.at(leg_start), path.at(leg_end)))?;
+            surface.search(path.cells::<S>(space, bounds, path.at(leg_start), path.at(leg_end)))?;
             // A contact just past the leg's end may have company that only the next leg can see.
             if leg_end == end || (surface.first.is_some() && surface.distance <= leg_end) {
-                return self.contact(grid, &path, length, &surface);
+                return self.contact(scene, &path, length, &surface);
             }
             leg_start = leg_end;
         }
@@ -159,17 +178,18 @@ impl Collider {
     }
 
     #[inline(always)]
-    fn contact(
+    fn contact<P: Position, S: Scene<Place = P>>(
         &self,
-        grid: &GridRef<'_>,
+        scene: &S,
         path: &Path,
         length: f64,
-        surface: &Surface<'_>,
-    ) -> Result<Option<Contact>> {
+        surface: &Surface<'_, S>,
+    ) -> Result<Option<Contact<P>>> {
         let Some((point, cell)) = surface.first else { return Ok(None) };
         let mut blocks = SmallVec::new();
         for &cell in &surface.block_cells {
-            if let Some(block) = grid.block_at(cell)?.filter(|block| blocks.last() != Some(block)) {
+            if let Some(block) = scene.block_at(cell)?.filter(|block| blocks.last() != Some(block))
+            {
                 blocks.push(block);
             }
         }
@@ -191,7 +211,7 @@ impl Collider {
             centre,
             point: self.space.origin + point,
             normal,
-            cell,
+            cell: P::from_pos(cell),
             blocks,
         }))
     }
@@ -205,10 +225,12 @@ impl Default for Collider {
 
 /// The answer is still sure if the whole path keeps to one side of the grid.
 #[cold]
-fn too_far(from: Vec2, to: Vec2, radius: f64, extent: Vec2) -> Result<Option<Contact>> {
-    let misses = |a: f64, b: f64, extent: f64| a.max(b) < -radius || a.min(b) > extent + radius;
-    if misses(from.x, to.x, extent.x) || misses(from.y, to.y, extent.y) {
-        return Ok(None);
+fn too_far(from: Vec2, to: Vec2, radius: f64, [first, last]: [Vec2; 2]) -> Result<()> {
+    let misses = |a: f64, b: f64, first: f64, last: f64| {
+        a.max(b) < first - radius || a.min(b) > last + radius
+    };
+    if misses(from.x, to.x, first.x, last.x) || misses(from.y, to.y, first.y, last.y) {
+        return Ok(());
     }
     Err(Error::invalid(
         "sweep",

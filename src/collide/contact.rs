@@ -9,7 +9,7 @@ use crate::grid::trace::Block;
 /// The first contact of a ball or a ray.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Contact {
+pub struct Contact<P = Pos> {
     /// The part of the way that was covered, from 0 to 1.
     pub time: f64,
     /// Where the ball's centre is then: start the next sweep here. For a ray it is a hair short of
@@ -21,14 +21,14 @@ pub struct Contact {
     /// same instant, as in an inside corner, this is their mean.
     pub normal: Vec2,
     /// The cell whose block, terrain or wall is at `point`.
-    pub cell: Pos,
-    pub(super) blocks: SmallVec<[Block; 8]>,
+    pub cell: P,
+    pub(super) blocks: SmallVec<[Block<P>; 8]>,
 }
 
-impl Contact {
+impl<P> Contact<P> {
     /// Every block that it runs into at that instant, once each, in the reading order of their
     /// origins. Empty if it met only walls or terrain.
-    pub fn blocks(&self) -> &[Block] {
+    pub fn blocks(&self) -> &[Block<P>] {
         &self.blocks
     }
 

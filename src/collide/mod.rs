@@ -24,8 +24,11 @@ mod collider;
 mod contact;
 mod obstacles;
 mod path;
+mod scene;
 mod space;
 mod surface;
+#[cfg(feature = "world")]
+mod world;
 
 pub use self::collider::Collider;
 pub use self::contact::Contact;

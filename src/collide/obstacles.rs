@@ -1,44 +1,55 @@
 //! Which cells and edges are in the way.
 
+use super::scene::Scene;
 use crate::encoding::cell::{TERRAIN, WALLS};
 use crate::encoding::region::Region;
-use crate::geometry::{Pos, Rect, Side, Size};
-use crate::grid::borrowed::GridRef;
+use crate::geometry::{Pos, Rect, Side};
 use crate::kernel::scan::Test;
 
 /// Up to this many cells, looking at each is quicker than a vector scan.
 const FEW: u64 = 1024;
 
 /// Positions here may be just off the grid, where they wrap, and nothing is in the way.
-#[derive(Clone, Copy)]
-pub(super) struct Obstacles<'a> {
-    pub(super) grid: &'a GridRef<'a>,
-    pub(super) size: Size,
-    /// Empty if blocks do not count.
-    pub(super) bricks: &'a [u8],
+pub(super) struct Obstacles<'a, S> {
+    pub(super) scene: &'a S,
+    pub(super) blocks: bool,
     /// A bit for each terrain.
     pub(super) solid: u8,
     pub(super) walls: bool,
 }
 
-impl Obstacles<'_> {
-    #[inline]
+impl<S> Clone for Obstacles<'_, S> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Obstacles<'_, S> {}
+
+impl<S: Scene> Obstacles<'_, S> {
+    #[inline(always)]
+    pub(super) fn contains(&self, pos: Pos) -> bool {
+        let bounds = self.scene.bounds();
+        bounds.size().contains(Pos::new(pos.x.wrapping_sub(bounds.x), pos.y.wrapping_sub(bounds.y)))
+    }
+
+    #[inline(always)]
     pub(super) fn has_block(&self, pos: Pos) -> bool {
-        self.bricks.get(self.size.index(pos)).is_some_and(|&brick| brick != 0)
+        self.blocks && self.scene.has_block(pos)
     }
 
     #[inline(always)]
     pub(super) fn is_solid(&self, pos: Pos) -> bool {
-        self.size.contains(pos)
+        self.contains(pos)
             && (self.has_block(pos)
-                || self.solid != 0 && self.solid >> self.grid[pos].terrain() as u8 & 1 != 0)
+                || self.solid != 0 && self.solid >> self.scene.cell(pos).terrain() as u8 & 1 != 0)
     }
 
     /// Whether something stops a ball that is leaving `pos` by `side`.
     #[inline]
     pub(super) fn is_closed(&self, pos: Pos, side: Side) -> bool {
         let next = beside(pos, side);
-        let has_wall = |pos, side| self.size.contains(pos) && self.grid.has_wall(pos, side);
+        let has_wall = |pos, side| self.contains(pos) && self.scene.has_wall(pos, side);
         self.is_solid(next)
             || self.walls && (has_wall(pos, side) || has_wall(next, side.opposite()))
     }
@@ -56,12 +67,8 @@ impl Obstacles<'_> {
         }
         let is_more_than_blocks = self.solid != 0 || self.walls;
         for y in rect.rows() {
-            let start = self.size.index(Pos::new(rect.x, y));
-            let bricks = self.bricks.get(start..start + rect.width as usize).unwrap_or_default();
-            for (i, pos) in rect.columns().map(|x| Pos::new(x, y)).enumerate() {
-                if bricks.get(i).is_some_and(|&brick| brick != 0)
-                    || is_more_than_blocks && self.has_ground_or_wall(pos)
-                {
+            for pos in rect.columns().map(|x| Pos::new(x, y)) {
+                if self.has_block(pos) || is_more_than_blocks && self.has_ground_or_wall(pos) {
                     visit(pos);
                 }
             }
@@ -70,22 +77,22 @@ impl Obstacles<'_> {
 
     #[inline]
     fn has_ground_or_wall(&self, pos: Pos) -> bool {
-        let cell = self.grid[pos];
+        let (cell, bounds) = (self.scene.cell(pos), self.scene.bounds());
         self.solid >> cell.terrain() as u8 & 1 != 0
-            || self.walls && (pos.x == 0 || pos.y == 0 || cell.to_byte() & WALLS != 0)
+            || self.walls && (pos.x == bounds.x || pos.y == bounds.y || cell.to_byte() & WALLS != 0)
     }
 
     #[cold]
     fn scan(&self, rect: Rect, visit: &mut dyn FnMut(Pos)) {
         let bits = if self.solid != 0 { TERRAIN } else { 0 } | if self.walls { WALLS } else { 0 };
-        if !self.bricks.is_empty() {
-            self.grid.find_bytes(Region::Bricks, rect, Test::NON_ZERO).for_each(&mut *visit);
+        if self.blocks {
+            self.scene.find(Region::Bricks, rect, Test::NON_ZERO, visit);
         }
         if bits != 0 {
-            self.grid.find_bytes(Region::Cells, rect, Test::any_of(bits)).for_each(&mut *visit);
+            self.scene.find(Region::Cells, rect, Test::any_of(bits), visit);
         }
         if self.walls {
-            self.grid.unowned_walls(rect).for_each(|(pos, _)| visit(pos));
+            self.scene.find_outer_walls(rect, visit);
         }
     }
 }

@@ -1,9 +1,12 @@
 //! The way that a ball travels, and when it meets a line or a point.
 
-use super::space::{Space, Vec2};
-use crate::geometry::{Rect, Size};
+use core::ops::Range;
 
-/// In coordinates from the grid's corner. Places on the path are distances from its start.
+use super::scene::Scene;
+use super::space::{Space, Vec2};
+use crate::geometry::Rect;
+
+/// In coordinates from the space's origin. Places on the path are distances from its start.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Path {
     pub(super) start: Vec2,
@@ -26,14 +29,14 @@ impl Path {
         self.radius + 8.0 * self.slack
     }
 
-    /// The part of `0..=length` in which the ball is near a grid of this extent.
-    pub(super) fn clip(&self, extent: Vec2, length: f64) -> (f64, f64) {
+    /// The part of `0..=length` in which the ball is near the box between two corners.
+    pub(super) fn clip(&self, [first, last]: [Vec2; 2], length: f64) -> (f64, f64) {
         let axes = [
-            (self.start.x, self.direction.x, extent.x),
-            (self.start.y, self.direction.y, extent.y),
+            (self.start.x, self.direction.x, first.x, last.x),
+            (self.start.y, self.direction.y, first.y, last.y),
         ];
-        axes.into_iter().fold((0.0, length), |(enter, leave), (start, speed, extent)| {
-            let (low, high) = (-self.reach() - start, extent + self.reach() - start);
+        axes.into_iter().fold((0.0, length), |(enter, leave), (start, speed, first, last)| {
+            let (low, high) = (first - self.reach() - start, last + self.reach() - start);
             match speed {
                 0.0 if low <= 0.0 && high >= 0.0 => (enter, leave),
                 0.0 => (f64::INFINITY, 0.0),
@@ -47,17 +50,24 @@ impl Path {
 
     /// The cells that the ball could touch while its centre is between two points.
     #[inline]
-    pub(super) fn cells(&self, space: &Space, size: Size, from: Vec2, to: Vec2) -> Rect {
-        let span = |a: f64, b: f64, density: f64, cells: u32| {
+    pub(super) fn cells<S: Scene>(
+        &self,
+        space: &Space,
+        bounds: Rect,
+        from: Vec2,
+        to: Vec2,
+    ) -> Rect {
+        let span = |a: f64, b: f64, density: f64, cells: Range<u32>| {
             let (low, high) = if a < b { (a, b) } else { (b, a) };
-            // The casts round down, and stop at 0.
-            let end = (((high + self.reach()) * density + 1.0) as u32).min(cells);
-            let start = (((low - self.reach()) * density) as u32).min(end);
+            let end = S::from_float((high + self.reach()) * density + 1.0)
+                .min(cells.end)
+                .max(cells.start);
+            let start = S::from_float((low - self.reach()) * density).min(end).max(cells.start);
             (start, end - start)
         };
         let ((x, width), (y, height)) = (
-            span(from.x, to.x, space.density.x, size.width),
-            span(from.y, to.y, space.density.y, size.height),
+            span(from.x, to.x, space.density.x, bounds.columns()),
+            span(from.y, to.y, space.density.y, bounds.rows()),
         );
         Rect { x, y, width, height }
     }

@@ -3,8 +3,9 @@
 use alloc::format;
 use core::ops::{Add, AddAssign, Mul, Neg, Sub};
 
+use super::scene::Scene;
 use crate::error::{Error, Result};
-use crate::geometry::{Pos, Rect};
+use crate::geometry::{Point, Pos, Rect};
 
 /// A point or a displacement in the world. As on the grid, y grows downwards.
 ///
@@ -173,24 +174,37 @@ impl Space {
     /// The cell that holds `point`, which a grid may be too small to have. A cell holds its top and
     /// left edges. `None` if the point is above or left of the origin, absurdly far, or not a number.
     pub fn cell_at(&self, point: impl Into<Vec2>) -> Option<Pos> {
-        let point = point.into();
+        let (x, y) = self.numbers_at(point.into())?;
+        Some(Pos::new(x.try_into().ok()?, y.try_into().ok()?))
+    }
+
+    /// Like [`cell_at`](Self::cell_at), for a world, whose cells may be above or left of the origin.
+    pub fn world_cell_at(&self, point: impl Into<Vec2>) -> Option<Point> {
+        let (x, y) = self.numbers_at(point.into())?;
+        Some(Point::new(x.try_into().ok()?, y.try_into().ok()?))
+    }
+
+    /// The middle of a world's cell.
+    pub fn world_centre(&self, cell: impl Into<Point>) -> Vec2 {
+        let cell = cell.into();
+        self.origin + self.scaled(cell.x.into(), cell.y.into()) + self.cell * 0.5
+    }
+
+    fn numbers_at(&self, point: Vec2) -> Option<(i64, i64)> {
         let along = |point: f64, origin: f64, side: f64| {
             let guess = libm::floor((point - origin) / side);
             // The division can round across an edge, and this must agree with `corner`.
             let cell = guess - f64::from(point < origin + guess * side)
                 + f64::from(point >= origin + (guess + 1.0) * side);
-            (0.0..=f64::from(u32::MAX)).contains(&cell).then_some(cell as u32)
+            cell.is_finite().then_some(cell as i64)
         };
-        Some(Pos::new(
-            along(point.x, self.origin.x, self.cell.x)?,
-            along(point.y, self.origin.y, self.cell.y)?,
-        ))
+        along(point.x, self.origin.x, self.cell.x).zip(along(point.y, self.origin.y, self.cell.y))
     }
 
     /// The top-left corner of a cell.
     pub fn corner(&self, pos: impl Into<Pos>) -> Vec2 {
         let pos = pos.into();
-        self.origin + self.scaled(pos.x, pos.y)
+        self.origin + self.scaled(pos.x.into(), pos.y.into())
     }
 
     /// The middle of a cell.
@@ -203,9 +217,15 @@ impl Space {
         (self.corner(rect.top_left()), self.corner((rect.right(), rect.bottom())))
     }
 
+    /// From the origin to the top-left corner of a scene's cell.
     #[inline]
-    pub(super) fn scaled(&self, columns: u32, rows: u32) -> Vec2 {
-        Vec2::new(f64::from(columns) * self.cell.x, f64::from(rows) * self.cell.y)
+    pub(super) fn offset_of<S: Scene>(&self, pos: Pos) -> Vec2 {
+        self.scaled(S::to_float(pos.x), S::to_float(pos.y))
+    }
+
+    #[inline]
+    fn scaled(&self, columns: f64, rows: f64) -> Vec2 {
+        Vec2::new(columns * self.cell.x, rows * self.cell.y)
     }
 }
 

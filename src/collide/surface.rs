@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::obstacles::{Obstacles, beside};
 use super::path::Path;
+use super::scene::Scene;
 use super::space::{Space, Vec2};
 use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect, Side};
@@ -17,8 +18,8 @@ const NORMALS: usize = 8;
 const MAX_SOLID_GRASS: u64 = 1 << 24;
 
 /// Gathers the earliest contacts among the cells that it is shown.
-pub(super) struct Surface<'a> {
-    obstacles: Obstacles<'a>,
+pub(super) struct Surface<'a, S> {
+    obstacles: Obstacles<'a, S>,
     space: &'a Space,
     path: Path,
     /// How far a cell's middle can be from the ball's centre when they touch: aside, and ahead.
@@ -31,10 +32,10 @@ pub(super) struct Surface<'a> {
     pub(super) block_cells: SmallVec<[Pos; 16]>,
 }
 
-impl<'a> Surface<'a> {
+impl<'a, S: Scene> Surface<'a, S> {
     #[inline]
     pub(super) fn new(
-        obstacles: Obstacles<'a>,
+        obstacles: Obstacles<'a, S>,
         space: &'a Space,
         path: Path,
         furthest: f64,
@@ -73,7 +74,7 @@ impl<'a> Surface<'a> {
 
     #[inline]
     fn visit(&mut self, cell: Pos) {
-        let offset = self.space.scaled(cell.x, cell.y) + self.space.cell * 0.5 - self.path.start;
+        let offset = self.space.offset_of::<S>(cell) + self.space.cell * 0.5 - self.path.start;
         let (aside, ahead) =
             (offset.cross(self.path.direction).abs(), offset.dot(self.path.direction));
         if (aside > self.corridor.x) | (ahead > self.distance + self.corridor.y) {
@@ -95,12 +96,12 @@ impl<'a> Surface<'a> {
     }
 
     fn walls(&mut self, cell: Pos) {
-        for side in self.obstacles.grid.walls_at(cell).sides() {
-            let (start, end) = ends(cell, side);
+        for side in Side::ALL {
             // An inner wall is left to the cell that stores it.
-            if matches!(side, Side::Right | Side::Down)
-                || !self.obstacles.size.contains(beside(cell, side))
-            {
+            let is_its_own = matches!(side, Side::Right | Side::Down)
+                || !self.obstacles.contains(beside(cell, side));
+            if is_its_own && self.obstacles.scene.has_wall(cell, side) {
+                let (start, end) = ends(cell, side);
                 self.face(cell, side, cell, false);
                 self.face(beside(cell, side), side.opposite(), cell, false);
                 self.corner(start, cell, false);
@@ -113,7 +114,7 @@ impl<'a> Surface<'a> {
     #[inline(always)]
     fn face(&mut self, of: Pos, side: Side, cell: Pos, is_body: bool) {
         let ((start, _), (dx, dy)) = (ends(of, side), side.delta());
-        let (end, normal) = (self.space.scaled(start.x, start.y), Vec2::new(dx.into(), dy.into()));
+        let (end, normal) = (self.space.offset_of::<S>(start), Vec2::new(dx.into(), dy.into()));
         let length = if dx == 0 { self.space.cell.x } else { self.space.cell.y };
         let Some(distance) =
             self.path.meet_face(end, length, normal).filter(|&distance| self.is_in_time(distance))
@@ -131,7 +132,7 @@ impl<'a> Surface<'a> {
     /// The top-left corner of `of`.
     #[inline(always)]
     fn corner(&mut self, of: Pos, cell: Pos, is_body: bool) {
-        let point = self.space.scaled(of.x, of.y);
+        let point = self.space.offset_of::<S>(of);
         if let Some(distance) =
             self.path.meet_point(point).filter(|&distance| self.is_in_time(distance))
         {

@@ -2,62 +2,25 @@
 //!
 //! A diagonal step needs both straight ways open, so it never reaches anything new.
 
+use alloc::boxed::Box;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
-use core::fmt;
 
 use fearless_simd::Simd;
 
-use super::ground::{Ground, TILE};
+use super::cell_set::Flood;
+use super::ground::Ground;
+use super::ground::masks::Masks;
 use super::meter::Meter;
+use super::source::{TILE, tile_of};
 use crate::error::Result;
-use crate::geometry::{Pos, Rect, Side};
-use crate::kernel::bits::{ones, spread_along};
+use crate::geometry::{Pos, Side};
+use crate::kernel::bits::spread_along;
 use crate::kernel::{LANES, vectorised};
 use crate::memory;
 use crate::memory::tile_map::TileMap;
 
 const LAST: usize = LANES - 1;
-
-/// The cells that can be reached from one, from [`Searcher::flood`](super::Searcher::flood).
-#[derive(Clone)]
-pub struct Flood {
-    area: Rect,
-    tiles: TileMap<[u64; LANES]>,
-    len: u64,
-}
-
-impl Flood {
-    /// The number of cells, which is 0 if the start could not be entered.
-    pub fn cell_count(&self) -> u64 {
-        self.len
-    }
-
-    /// Whether `pos` was reached.
-    pub fn contains(&self, pos: impl Into<Pos>) -> bool {
-        let pos = pos.into();
-        let pos = Pos::new(pos.x.wrapping_sub(self.area.x), pos.y.wrapping_sub(self.area.y));
-        self.tiles.find(pos).is_some_and(|tile| {
-            self.tiles.items[tile][(pos.y % TILE) as usize] >> (pos.x % TILE) & 1 != 0
-        })
-    }
-
-    /// The cells, in no set order.
-    pub fn positions(&self) -> impl Iterator<Item = Pos> + Clone {
-        self.tiles.corners.iter().zip(&self.tiles.items).flat_map(|(corner, rows)| {
-            let left = self.area.x + corner.x;
-            (self.area.y + corner.y..)
-                .zip(rows)
-                .flat_map(move |(y, &row)| ones(row).map(move |x| Pos::new(left + x, y)))
-        })
-    }
-}
-
-impl fmt::Debug for Flood {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Flood").field("len", &self.len).finish_non_exhaustive()
-    }
-}
 
 /// The ways through one tile.
 #[derive(Clone, Debug)]
@@ -80,22 +43,24 @@ struct Ways {
 pub(super) struct Flooder {
     ways: Vec<Ways>,
     queue: VecDeque<usize>,
+    /// Those of the tile that was read last.
+    masks: Box<Masks>,
 }
 
 impl Flooder {
-    pub(super) fn flood(
+    pub(super) fn flood<P>(
         &mut self,
         ground: &Ground<'_>,
         from: Pos,
         meter: &mut Meter,
-    ) -> Result<Flood> {
+    ) -> Result<Flood<P>> {
         self.ways.clear();
         self.queue.clear();
-        let mut flood = Flood { area: ground.area, tiles: TileMap::default(), len: 0 };
-        if !ground.is_open(from) {
+        let mut flood = Flood::new();
+        let first = self.tile(&mut flood, ground, from, meter)?;
+        if self.masks.open[(from.y % TILE) as usize] >> (from.x % TILE) & 1 == 0 {
             return Ok(flood);
         }
-        let first = self.tile(&mut flood, ground, from, meter)?;
         flood.tiles.items[first][(from.y % TILE) as usize] = 1 << (from.x % TILE);
         let mut next = Some((first, 1 << (from.y % TILE)));
         while let Some((tile, seeded_rows)) = next {
@@ -107,7 +72,7 @@ impl Flooder {
             for (side, exits) in Side::ALL.into_iter().zip(exits) {
                 let (dx, dy) = side.delta();
                 let beyond = flood.tiles.corners[tile].shifted(dx * TILE as i32, dy * TILE as i32);
-                if exits != 0 && ground.contains(beyond) {
+                if exits != 0 && !tile_of(beyond).intersection(ground.area).is_empty() {
                     let neighbour = self.tile(&mut flood, ground, beyond, meter)?;
                     let (ways, side) = (&mut self.ways[neighbour], side.opposite() as usize);
                     let arrivals = exits & ways.doors[side] & !ways.passed[side];
@@ -122,24 +87,24 @@ impl Flooder {
         Ok(flood)
     }
 
-    fn tile(
+    fn tile<P>(
         &mut self,
-        flood: &mut Flood,
+        flood: &mut Flood<P>,
         ground: &Ground<'_>,
         pos: Pos,
         meter: &mut Meter,
     ) -> Result<usize> {
         flood.tiles.find_or_make(pos, |corner| {
             meter.allocate((TileMap::<[u64; LANES]>::BYTES + size_of::<Ways>()) as u64)?;
-            memory::push(&mut self.ways, vectorised!(ways(ground, corner)))?;
+            ground.masks(corner, &mut self.masks)?;
+            memory::push(&mut self.ways, vectorised!(ways(&self.masks)))?;
             Ok([0; LANES])
         })
     }
 }
 
 #[inline(always)]
-fn ways<S: Simd>(simd: S, ground: &Ground<'_>, corner: Pos) -> Ways {
-    let masks = ground.masks(simd, corner);
+fn ways<S: Simd>(_: S, masks: &Masks) -> Ways {
     let mut ways = Ways {
         across: [0; LANES],
         down: [0; LANES],

@@ -18,22 +18,34 @@
 //! # Ok::<(), bytegrid::Error>(())
 //! ```
 
-mod best_first;
+mod cell_set;
+mod dense;
 mod distances;
+mod engine;
 mod flood;
+mod frontier;
 mod ground;
-mod jump;
-mod jump_tiles;
 mod meter;
-mod movement;
+
+mod prepared;
 mod regions;
+mod rooms;
 mod route;
+mod rules;
 mod searcher;
 mod sight;
+mod source;
+#[cfg(feature = "world")]
+mod world_searcher;
 
+pub use self::cell_set::Flood;
 pub use self::distances::Distances;
-pub use self::flood::Flood;
-pub use self::movement::Movement;
 pub use self::regions::Regions;
+pub use self::rooms::Room;
 pub use self::route::Route;
+pub use self::route::goal::Goal;
+pub use self::rules::movement::Movement;
+pub use self::rules::{Feature, Rules};
 pub use self::searcher::Searcher;
+#[cfg(feature = "world")]
+pub use self::{rules::LayerName, world_searcher::WorldSearcher};

@@ -1,15 +1,17 @@
 //! Labelling each cell with its region, by joining runs of cells and not single ones.
 
-use alloc::format;
 use alloc::vec::Vec;
 use core::fmt;
+use core::marker::PhantomData;
 
 use fearless_simd::Simd;
 
-use super::ground::{Ground, TILE};
+use super::dense::check_buffer;
+use super::ground::masks::Masks;
 use super::meter::Meter;
-use crate::error::{Error, Result};
-use crate::geometry::{Pos, Rect};
+use super::source::TILE;
+use crate::error::Result;
+use crate::geometry::{Pos, Position, Rect};
 use crate::kernel::bits::ones;
 use crate::kernel::{LANES, vectorised};
 use crate::memory;
@@ -17,14 +19,18 @@ use crate::memory;
 /// The region of every cell in an area, from [`Searcher::regions`](super::Searcher::regions). Two
 /// cells have the same label if there is a route between them.
 #[derive(Clone)]
-pub struct Regions {
+pub struct Regions<P = Pos> {
     area: Rect,
     /// Row by row.
     words: Vec<Word>,
     /// For each run. Until the end, the number of an earlier run in the same region, or its own.
     labels: Vec<u32>,
     count: u32,
+    place: PhantomData<P>,
 }
+
+/// Reads the masks of the square of 64 cells with this top-left cell.
+type ReadMasks<'a> = &'a dyn Fn(Pos, &mut Masks) -> Result<()>;
 
 /// 64 cells of a row. A run is a stretch of a row that can be walked from end to end.
 #[derive(Clone, Copy, Default)]
@@ -43,21 +49,21 @@ impl Word {
     }
 }
 
-impl Regions {
+impl<P: Position> Regions<P> {
     /// The number of regions.
     pub fn region_count(&self) -> u32 {
         self.count
     }
 
     /// The area that was labelled.
-    pub fn bounds(&self) -> Rect {
-        self.area
+    pub fn bounds(&self) -> P::Bounds {
+        P::from_rect(self.area)
     }
 
     /// The label of the cell's region, or `None` if it is an obstacle or outside the area.
     /// Labels count from 1, in the reading order of the regions' first cells.
-    pub fn get(&self, pos: impl Into<Pos>) -> Option<u32> {
-        let pos = Some(pos.into()).filter(|&pos| self.area.contains(pos))?;
+    pub fn get(&self, pos: impl Into<P>) -> Option<u32> {
+        let pos = Some(pos.into().to_pos()).filter(|&pos| self.area.contains(pos))?;
         let (x, y) = (pos.x - self.area.x, pos.y - self.area.y);
         let word = self.words[y as usize * self.words_per_row() + (x / TILE) as usize];
         (word.open >> (x % TILE) & 1 != 0).then(|| self.labels[word.run(x % TILE) as usize])
@@ -65,31 +71,24 @@ impl Regions {
 
     /// Writes the label of each cell of the area in reading order, with 0 for an obstacle.
     pub fn write_labels(&self, labels: &mut [u32]) -> Result<()> {
-        if labels.len() as u64 != self.area.area() {
-            let cause = format!(
-                "it has room for {} labels, but the area is {}",
-                labels.len(),
-                self.area.size()
-            );
-            return Err(Error::invalid("buffer", cause));
-        }
+        check_buffer(labels.len(), "labels", self.area)?;
         if !labels.is_empty() {
             vectorised!(expand(self, labels));
         }
         Ok(())
     }
 
-    pub(super) fn new(ground: &Ground<'_>, meter: &mut Meter) -> Result<Self> {
+    pub(super) fn new(area: Rect, read: ReadMasks<'_>, meter: &mut Meter) -> Result<Self> {
         let mut regions =
-            Self { area: ground.area, words: Vec::new(), labels: Vec::new(), count: 0 };
-        if ground.area.is_empty() {
+            Self { area, words: Vec::new(), labels: Vec::new(), count: 0, place: PhantomData };
+        if area.is_empty() {
             return Ok(regions);
         }
-        let words = regions.words_per_row() as u64 * u64::from(ground.area.height);
-        meter.visit(ground.area.area())?;
+        let words = regions.words_per_row() as u64 * u64::from(area.height);
+        meter.visit(area.area())?;
         meter.allocate(words * size_of::<Word>() as u64)?;
         memory::reserve(&mut regions.words, words as usize)?;
-        vectorised!(join_runs(&mut regions, ground, meter))?;
+        vectorised!(join_runs(&mut regions, read, meter))?;
         for run in 0..regions.labels.len() {
             let earlier = regions.labels[run] as usize;
             regions.count += u32::from(earlier == run);
@@ -99,15 +98,19 @@ impl Regions {
         Ok(regions)
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.words[..]) + size_of_val(&self.labels[..])
+    }
+
     fn words_per_row(&self) -> usize {
         self.area.width.div_ceil(TILE) as usize
     }
 }
 
-impl fmt::Debug for Regions {
+impl<P: Position> fmt::Debug for Regions<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Regions")
-            .field("bounds", &self.area)
+            .field("bounds", &self.bounds())
             .field("count", &self.count)
             .finish_non_exhaustive()
     }
@@ -115,32 +118,32 @@ impl fmt::Debug for Regions {
 
 #[inline(always)]
 fn join_runs<S: Simd>(
-    simd: S,
-    regions: &mut Regions,
-    ground: &Ground<'_>,
+    _: S,
+    regions: &mut Regions<impl Position>,
+    read: ReadMasks<'_>,
     meter: &mut Meter,
 ) -> Result<()> {
-    let len = regions.words_per_row();
-    let band_rows = TILE.min(ground.area.height) as usize;
+    let (area, len, mut masks) = (regions.area, regions.words_per_row(), Masks::default());
+    let band_rows = TILE.min(area.height) as usize;
     meter.allocate((len * (3 * band_rows + 1) * size_of::<u64>()) as u64)?;
     // The open cells, right walls and down walls of a band of tiles, row by row.
     let mut band: Vec<[u64; 3]> = memory::zeroed((len * band_rows) as u64)?;
     // The cells of the row above that are open, with no wall below.
     let mut leading_down: Vec<u64> = memory::zeroed(len as u64)?;
-    for top in (0..ground.area.height).step_by(LANES) {
-        let rows = TILE.min(ground.area.height - top) as usize;
+    for top in (0..area.height).step_by(LANES) {
+        let rows = TILE.min(area.height - top) as usize;
         for column in 0..len {
-            let masks = ground.masks(simd, Pos::new(column as u32 * TILE, top));
+            read(Pos::new(area.x + column as u32 * TILE, area.y + top), &mut masks)?;
             for y in 0..rows {
                 band[y * len + column] = [masks.open[y], masks.right_walls[y], masks.down_walls[y]];
             }
         }
         for row in band.chunks(len).take(rows) {
             let parents = &mut regions.labels;
-            let most = parents.len() as u64 + u64::from(ground.area.width);
+            let most = parents.len() as u64 + u64::from(area.width);
             meter.check_with(most.saturating_mul(4).try_into().unwrap_or(usize::MAX))?;
             u32::try_from(most).map_err(|_| memory::out_of_memory::<u32>(most))?;
-            memory::reserve(parents, ground.area.width as usize)?;
+            memory::reserve(parents, area.width as usize)?;
             let mut carry = 0;
             for (&[open, right_walls, down_walls], leading_down) in
                 row.iter().zip(&mut leading_down)
@@ -186,7 +189,7 @@ fn unite(parents: &mut [u32], mut a: u32, mut b: u32) {
 }
 
 #[inline(always)]
-fn expand<S: Simd>(simd: S, regions: &Regions, out: &mut [u32]) {
+fn expand<S: Simd>(simd: S, regions: &Regions<impl Position>, out: &mut [u32]) {
     use fearless_simd::{mask32x16, prelude::*, u32x16};
 
     let rows = out

@@ -1,30 +1,33 @@
-//! The front door: one rule, the working memory, and the choice of algorithm.
+//! The front door for grids.
 
+use alloc::vec::Vec;
 use core::fmt;
 
-use super::best_first::{BestFirst, Progress};
+use super::cell_set::Flood;
 use super::distances::Distances;
-use super::flood::{Flood, Flooder};
+use super::engine::Engine;
 use super::ground::Ground;
-use super::jump::Jumper;
-use super::meter::Meter;
-use super::movement::Movement;
 use super::regions::Regions;
+use super::rooms::Room;
 use super::route::Route;
-use super::sight;
-use crate::error::Result;
-use crate::geometry::{Pos, Scope};
+use super::route::goal::Goal;
+use super::rules::Rules;
+use super::rules::movement::Movement;
+use super::sight::{field_of_view, line};
+use super::source::flat::Flat;
+use crate::error::{Result, check_pos};
+use crate::geometry::{Pos, Rect, Scope};
 use crate::grid::Grid;
+use crate::grid::borrowed::GridRef;
 use crate::grid::storage::Storage;
-use crate::memory;
 
-/// A route search first asks whether its far end is sealed in after visiting this many cells.
-const FIRST_PROBE: u64 = 1 << 22;
+/// A route whose ends are more rows apart than this does not read the holes of a file.
+const MANY_ROWS: u32 = 256;
 
-/// Answers queries by one [`Movement`] rule, and keeps its working memory between them.
+/// Answers queries about grids by one [`Movement`], or by fuller [`Rules`], and keeps its working memory between them.
 ///
 /// One searcher can serve any number of grids. It notices when a grid has changed, so it never
-/// answers from stale preparation.
+/// answers from stale preparation. Its clones share that preparation, so give each thread a clone.
 ///
 /// # Errors
 ///
@@ -33,34 +36,47 @@ const FIRST_PROBE: u64 = 1 << 22;
 /// passes the [memory limit](Self::set_memory_limit) with [`Error::MemoryLimit`](crate::Error::MemoryLimit).
 #[derive(Clone)]
 pub struct Searcher {
-    movement: Movement,
-    memory_limit: usize,
-    flooder: Flooder,
-    best_first: BestFirst,
-    jumper: Jumper,
+    engine: Engine,
 }
 
 impl Searcher {
     /// A searcher that moves by this rule.
     pub fn new(movement: Movement) -> Self {
-        let (flooder, best_first, jumper) = Default::default();
-        Self { movement, memory_limit: 1 << 30, flooder, best_first, jumper }
+        Self::with_rules(movement.into())
     }
 
-    /// The rule.
+    /// A searcher that moves by these rules.
+    pub fn with_rules(rules: Rules) -> Self {
+        Self { engine: Engine::new(rules) }
+    }
+
+    /// The movement of its rules.
     pub fn movement(&self) -> Movement {
-        self.movement
+        self.engine.rules.movement
     }
 
-    /// Changes the rule.
+    /// Changes the movement, and keeps the rest of the rules.
     pub fn set_movement(&mut self, movement: Movement) {
-        self.movement = movement;
+        let mut rules = self.engine.rules.clone();
+        rules.movement = movement;
+        self.set_rules(rules);
+    }
+
+    /// The rules.
+    pub fn rules(&self) -> &Rules {
+        &self.engine.rules
+    }
+
+    /// Changes the rules. What was prepared for the old ones is lost, so keep a searcher for each.
+    pub fn set_rules(&mut self, rules: Rules) {
+        self.engine.set_rules(rules);
     }
 
     /// Sets how many bytes one query may use: 1 GiB by default. A route or a distance field takes
-    /// about 8 bytes for each cell that it visits, and a flood or regions under half of one.
+    /// about 12 bytes for each cell that it visits, and a flood or regions under half of one.
+    /// Preparation is kept between queries until it takes a quarter of the limit.
     pub fn set_memory_limit(&mut self, bytes: usize) {
-        self.memory_limit = bytes;
+        self.engine.memory_limit = bytes;
     }
 
     /// A cheapest route, or `None` if there is none, as when either end is an obstacle.
@@ -73,14 +89,36 @@ impl Searcher {
         to: impl Into<Pos>,
         scope: Scope,
     ) -> Result<Option<Route>> {
-        let grid = grid.view();
-        let ground = Ground::new(&grid, self.movement, scope)?;
-        self.route_on(
-            &ground,
-            ground.local(from.into())?,
-            ground.local(to.into())?,
-            self.meter(scope),
-        )
+        self.route_to(grid, from, to.into(), scope)
+    }
+
+    /// A cheapest route to any place that meets a [`Goal`].
+    pub fn route_to(
+        &mut self,
+        grid: &Grid<impl Storage>,
+        from: impl Into<Pos>,
+        goal: impl Into<Goal>,
+        scope: Scope,
+    ) -> Result<Option<Route>> {
+        self.route_on(grid.view(), from.into(), &goal.into(), scope)
+    }
+
+    fn route_on(
+        &mut self,
+        grid: GridRef<'_>,
+        from: Pos,
+        goal: &Goal,
+        scope: Scope,
+    ) -> Result<Option<Route>> {
+        let source = Flat::new(grid);
+        let ground = self.ground(&source, scope)?;
+        let from = locate(&ground, from)?;
+        let goals =
+            goal.rects(&ground, |pos| locate(&ground, pos), |rect| rect.intersection(ground.area))?;
+        if goals.iter().all(|goal| goal.y.abs_diff(from.y) > MANY_ROWS) {
+            source.skip_holes();
+        }
+        self.engine.route(&ground, from, goals, scope.budget)
     }
 
     /// All the cells that can be reached from `from`, itself included.
@@ -90,9 +128,34 @@ impl Searcher {
         from: impl Into<Pos>,
         scope: Scope,
     ) -> Result<Flood> {
-        let (grid, mut meter) = (grid.view(), self.meter(scope));
-        let ground = Ground::new(&grid, self.movement, scope)?;
-        self.flooder.flood(&ground, ground.local(from.into())?, &mut meter)
+        let (source, mut meter) = (Flat::new(grid.view()), self.engine.meter(scope.budget));
+        let ground = self.ground(&source, scope)?;
+        self.engine.flooder.flood(&ground, locate(&ground, from.into())?, &mut meter)
+    }
+
+    /// The room of a cell, or `None` for an obstacle.
+    ///
+    /// A room is all that the cell can reach. Rooms are remembered until the grid changes.
+    ///
+    /// ```
+    /// use bytegrid::search::Searcher;
+    /// use bytegrid::{Grid, Rect, Scope};
+    ///
+    /// let mut grid = Grid::new((8, 8))?;
+    /// grid.set_border(Rect::new((2, 2), (3, 3)), true)?;
+    /// let room = Searcher::default().room(&grid, (3, 3), Scope::ALL)?.unwrap();
+    /// assert_eq!((room.id, room.cell_count, room.is_enclosed), ((2, 2).into(), Some(9), true));
+    /// # Ok::<(), bytegrid::Error>(())
+    /// ```
+    pub fn room(
+        &mut self,
+        grid: &Grid<impl Storage>,
+        pos: impl Into<Pos>,
+        scope: Scope,
+    ) -> Result<Option<Room>> {
+        let source = Flat::new(grid.view());
+        let ground = self.ground(&source, scope)?;
+        self.engine.room(&ground, locate(&ground, pos.into())?, scope.budget)
     }
 
     /// Labels every cell with its region.
@@ -108,7 +171,9 @@ impl Searcher {
     /// # Ok::<(), bytegrid::Error>(())
     /// ```
     pub fn regions(&mut self, grid: &Grid<impl Storage>, scope: Scope) -> Result<Regions> {
-        Regions::new(&Ground::new(&grid.view(), self.movement, scope)?, &mut self.meter(scope))
+        let (source, mut meter) = (Flat::new(grid.view()), self.engine.meter(scope.budget));
+        let ground = self.ground(&source, scope)?;
+        Regions::new(ground.area, &|corner, masks| ground.masks(corner, masks), &mut meter)
     }
 
     /// The cost from every cell to the nearest of `goals`. A goal that is an obstacle is left out.
@@ -128,14 +193,10 @@ impl Searcher {
         goals: impl IntoIterator<Item = impl Into<Pos>>,
         scope: Scope,
     ) -> Result<Distances> {
-        let (grid, mut meter) = (grid.view(), self.meter(scope));
-        let ground = Ground::new(&grid, self.movement, scope)?;
-        self.best_first.reset(&ground, None);
-        for goal in goals {
-            self.best_first.add_goal(&ground, ground.local(goal.into())?, &mut meter)?;
-        }
-        self.best_first.run(&ground, u64::MAX, &mut meter)?;
-        Ok(Distances { area: ground.area, field: core::mem::take(&mut self.best_first.field) })
+        let source = Flat::new(grid.view());
+        let ground = self.ground(&source, scope)?;
+        let goals = goals.into_iter().map(|goal| locate(&ground, goal.into()).map(Rect::from));
+        self.engine.distances(&ground, &goals.collect::<Result<Vec<_>>>()?, scope.budget)
     }
 
     /// Whether the straight line between the two cells' centres meets no wall and no obstacle. The
@@ -150,66 +211,46 @@ impl Searcher {
         to: impl Into<Pos>,
         scope: Scope,
     ) -> Result<bool> {
-        let grid = grid.view();
-        let ground = Ground::new(&grid, self.movement, scope)?;
-        sight::sees(
-            &ground,
-            ground.local(from.into())?,
-            ground.local(to.into())?,
-            &mut self.meter(scope),
-        )
+        let source = Flat::new(grid.view());
+        let ground = self.ground(&source, scope)?;
+        let (from, to) = (locate(&ground, from.into())?, locate(&ground, to.into())?);
+        line::sees(&ground, from, to, &mut self.engine.meter(scope.budget))
     }
 
-    fn meter(&self, scope: Scope) -> Meter {
-        Meter::new(scope.budget, self.memory_limit)
+    /// The cells that `from` [`sees`](Self::sees), among those whose centres are within `radius`
+    /// of its own.
+    ///
+    /// ```
+    /// use bytegrid::search::Searcher;
+    /// use bytegrid::{Grid, Scope, Terrain};
+    ///
+    /// let mut grid = Grid::new((9, 9))?;
+    /// grid.set_terrain((5, 4), Terrain::Rock)?;
+    /// let view = Searcher::default().field_of_view(&grid, (4, 4), 3, Scope::ALL)?;
+    /// assert!(view.contains((5, 4)) && !view.contains((6, 4)));
+    /// # Ok::<(), bytegrid::Error>(())
+    /// ```
+    pub fn field_of_view(
+        &self,
+        grid: &Grid<impl Storage>,
+        from: impl Into<Pos>,
+        radius: u32,
+        scope: Scope,
+    ) -> Result<Flood> {
+        let (source, mut meter) = (Flat::new(grid.view()), self.engine.meter(scope.budget));
+        let ground = self.ground(&source, scope)?;
+        field_of_view::field_of_view(&ground, locate(&ground, from.into())?, radius, &mut meter)
     }
 
-    /// Both algorithms search backwards from the goal, so their trails read forwards.
-    fn route_on(
-        &mut self,
-        ground: &Ground<'_>,
-        from: Pos,
-        to: Pos,
-        mut meter: Meter,
-    ) -> Result<Option<Route>> {
-        if !ground.is_open(from) || !ground.is_open(to) {
-            return Ok(None);
-        }
-        self.jumper.reset(ground, to, from, self.memory_limit)?;
-        let (mut is_jumping, mut until) = (true, FIRST_PROBE);
-        let cells = loop {
-            let progress = if is_jumping {
-                self.jumper.run(ground, until, &mut meter)?
-            } else {
-                self.best_first.run(ground, until, &mut meter)?
-            };
-            match progress {
-                Progress::Found if is_jumping => break self.jumper.cells(self.movement)?,
-                Progress::Found => {
-                    break memory::collect(core::iter::successors(Some(from), |&pos| {
-                        self.best_first.field.next(pos)
-                    }))?;
-                }
-                Progress::Exhausted => return Ok(None),
-                Progress::Uneven => {
-                    is_jumping = false;
-                    self.best_first.reset(ground, Some(from));
-                    self.best_first.add_goal(ground, to, &mut meter)?;
-                }
-                // If the start is sealed in, searching from the goal could cover all the world.
-                Progress::Paused => match self.flooder.flood(
-                    ground,
-                    from,
-                    &mut Meter::new(until / 4, self.memory_limit / 4),
-                ) {
-                    Ok(pocket) if !pocket.contains(ground.global(to)) => return Ok(None),
-                    Ok(_) => until = u64::MAX,
-                    Err(_) => until = until.saturating_mul(4),
-                },
-            }
-        };
-        Ok(Some(Route::new(ground, cells)))
+    fn ground<'a>(&self, source: &'a Flat<'a>, scope: Scope) -> Result<Ground<'a>> {
+        let area = scope.rect.unwrap_or(source.grid.bounds());
+        source.grid.check_rect(area)?;
+        Ground::new(source, &self.engine.rules, area)
     }
+}
+
+fn locate(ground: &Ground<'_>, pos: Pos) -> Result<Pos> {
+    check_pos(pos, ground.area).map(|()| pos)
 }
 
 impl Default for Searcher {
@@ -220,6 +261,6 @@ impl Default for Searcher {
 
 impl fmt::Debug for Searcher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Searcher").field("movement", &self.movement).finish_non_exhaustive()
+        f.debug_struct("Searcher").field("movement", &self.movement()).finish_non_exhaustive()
     }
 }

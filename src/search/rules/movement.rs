@@ -4,12 +4,12 @@ use crate::encoding::cell::Terrain;
 
 /// A diagonal step is 665857 / 470832 straight ones, which is the square root of 2 to twelve
 /// places. Whole numbers make routes of equal length tie exactly.
-pub(super) const STRAIGHT: u64 = 470_832;
-pub(super) const DIAGONAL: u64 = 665_857;
+pub(crate) const STRAIGHT: u64 = 470_832;
+pub(crate) const DIAGONAL: u64 = 665_857;
 
 /// The four straight steps, clockwise from up, then the four diagonal ones. Diagonal `4 + i` lies
 /// between straight steps `i` and `i + 1`.
-pub(super) const STEPS: [(i32, i32); 8] =
+pub(crate) const STEPS: [(i32, i32); 8] =
     [(0, -1), (1, 0), (0, 1), (-1, 0), (1, -1), (1, 1), (-1, 1), (-1, -1)];
 
 /// Which steps can be taken, and what they cost.
@@ -30,9 +30,9 @@ pub(super) const STEPS: [(i32, i32); 8] =
 #[must_use]
 pub struct Movement {
     /// 0 for a terrain that cannot be entered.
-    pub(super) costs: [u8; 4],
-    pub(super) through_blocks: bool,
-    pub(super) diagonal: bool,
+    pub(crate) costs: [u8; 4],
+    pub(crate) through_blocks: bool,
+    pub(crate) diagonal: bool,
 }
 
 impl Movement {
@@ -68,13 +68,13 @@ impl Movement {
         Some(self.costs[terrain as usize]).filter(|&cost| cost > 0)
     }
 
-    pub(super) fn least_cost(self) -> u8 {
+    pub(crate) fn least_cost(self) -> u8 {
         Terrain::ALL.into_iter().filter_map(|terrain| self.cost(terrain)).min().unwrap_or(1)
     }
 
     /// The length of the shortest way across open ground.
     #[inline]
-    pub(super) fn span(self, dx: u32, dy: u32) -> u64 {
+    pub(crate) fn span(self, dx: u32, dy: u32) -> u64 {
         let shared = if self.diagonal { DIAGONAL - STRAIGHT } else { STRAIGHT };
         u64::from(dx.max(dy)) * STRAIGHT + u64::from(dx.min(dy)) * shared
     }

@@ -1,0 +1,243 @@
+//! What the searchers of grids and of worlds share: working memory, and the choice of algorithm.
+
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+use core::{iter, mem};
+
+use super::distances::Distances;
+use super::flood::Flooder;
+use super::ground::Ground;
+use super::meter::Meter;
+use super::prepared::{MAKE_EFFORT, Prepared, Survey};
+use super::rooms::{Room, Rooms};
+use super::route::best_first::BestFirst;
+use super::route::jump::Jumper;
+use super::route::{Progress, Route};
+use super::rules::Rules;
+use crate::error::Result;
+use crate::geometry::{Pos, Position, Rect, Side};
+use crate::memory;
+
+/// A route search first pauses after this much effort, and then each time that it has done four
+/// times as much. In a pause it spends a part of that effort on looking for a quicker answer.
+const FIRST_PAUSE: u64 = 512;
+/// A goal of up to this many cells has its rooms looked at.
+const FEW_GOALS: u64 = 64;
+
+#[derive(Clone)]
+pub(super) struct Engine {
+    pub(super) rules: Rules,
+    pub(super) memory_limit: usize,
+    pub(super) flooder: Flooder,
+    prepared: Prepared,
+    rooms: Rooms,
+    /// The least that a step costs on the prepared ground, if that is known.
+    least: Option<f64>,
+    best_first: BestFirst,
+    jumper: Jumper,
+}
+
+impl Engine {
+    pub(super) fn new(rules: Rules) -> Self {
+        let (flooder, prepared, rooms, best_first, jumper) = Default::default();
+        Self {
+            rules,
+            memory_limit: 1 << 30,
+            flooder,
+            prepared,
+            rooms,
+            least: None,
+            best_first,
+            jumper,
+        }
+    }
+
+    pub(super) fn set_rules(&mut self, rules: Rules) {
+        if rules != self.rules {
+            // Clones that keep the old rules keep the old preparation to themselves.
+            (self.rules, self.prepared) = (rules, Prepared::default());
+        }
+    }
+
+    pub(super) fn meter(&self, budget: u64) -> Meter {
+        Meter::new(budget, self.memory_limit)
+    }
+
+    fn begin(&mut self, ground: &Ground<'_>) {
+        if !self.prepared.begin(ground, self.memory_limit) {
+            self.rooms.clear();
+            self.least = ground.least_cost(0);
+        }
+    }
+
+    pub(super) fn room<P: Position>(
+        &mut self,
+        ground: &Ground<'_>,
+        pos: Pos,
+        budget: u64,
+    ) -> Result<Option<Room<P>>> {
+        self.begin(ground);
+        let meter = &mut self.meter(budget);
+        let survey = &mut Survey { ground, prepared: &mut self.prepared, meter };
+        Ok(self.rooms.find(survey, pos, u64::MAX)?.map(|number| {
+            let Room { id, cell_count, is_enclosed } = self.rooms.get(number).0;
+            Room { id: P::from_pos(id), cell_count, is_enclosed }
+        }))
+    }
+
+    pub(super) fn distances<P>(
+        &mut self,
+        ground: &Ground<'_>,
+        goals: &[Rect],
+        budget: u64,
+    ) -> Result<Distances<P>> {
+        self.begin(ground);
+        let meter = &mut self.meter(budget);
+        self.best_first.reset(ground.rule.movement, goals, None, 0.0)?;
+        self.best_first
+            .run(&mut Survey { ground, prepared: &mut self.prepared, meter }, u64::MAX)?;
+        Ok(Distances {
+            area: ground.area,
+            field: mem::take(&mut self.best_first.field),
+            place: PhantomData,
+        })
+    }
+
+    pub(super) fn route<P: Position>(
+        &mut self,
+        ground: &Ground<'_>,
+        from: Pos,
+        goals: Vec<Rect>,
+        budget: u64,
+    ) -> Result<Option<Route<P>>> {
+        self.begin(ground);
+        let meter = &mut self.meter(budget);
+        let Some(cells) = self.search(ground, from, &entrances(goals, from)?, meter)? else {
+            return Ok(None);
+        };
+        Route::new(&mut Survey { ground, prepared: &mut self.prepared, meter }, cells).map(Some)
+    }
+
+    fn search(
+        &mut self,
+        ground: &Ground<'_>,
+        from: Pos,
+        goals: &[Rect],
+        meter: &mut Meter,
+    ) -> Result<Option<Vec<Pos>>> {
+        if !(Survey { ground, prepared: &mut self.prepared, meter }).tile(from)?.is_open(from) {
+            return Ok(None);
+        }
+        let mut is_connected = self.is_connected(from, goals);
+        let mut probe_meter = Meter::new(u64::MAX, self.memory_limit / 4);
+        let (mut is_jumping, mut is_new, mut until) = (true, true, FIRST_PAUSE);
+        while is_connected != Some(false) {
+            let (movement, least) = (ground.rule.movement, self.least.unwrap_or(0.0));
+            is_jumping &= least > 0.0;
+            match (mem::take(&mut is_new), is_jumping) {
+                (true, true) => self.jumper.reset(movement, goals, from, least)?,
+                (true, false) => self.best_first.reset(movement, goals, Some(from), least)?,
+                (false, _) => {}
+            }
+            let survey = &mut Survey { ground, prepared: &mut self.prepared, meter };
+            let progress = if is_jumping {
+                self.jumper.run(survey, until)?
+            } else {
+                self.best_first.run(survey, until)?
+            };
+            match progress {
+                Progress::Found if is_jumping => return self.jumper.cells().map(Some),
+                Progress::Found => return self.best_first.cells(survey, from).map(Some),
+                Progress::Exhausted => break,
+                Progress::Uneven => (is_jumping, is_new) = (false, true),
+                Progress::Paused => {
+                    // If the start is sealed in, searching from the goal could cover all the world.
+                    if is_connected.is_none() {
+                        is_connected = self.probe(ground, from, goals, until, &mut probe_meter);
+                    }
+                    // Until the least cost is known, the search spreads evenly in all directions.
+                    if self.least.is_none() {
+                        self.least = ground.least_cost(until / 128);
+                        is_new = self.least.is_some_and(|least| least > 0.0);
+                        is_jumping = is_new;
+                    }
+                    until = until.saturating_mul(4);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Explores the rooms of both ends for a while. It may read further than the route needs to, so
+    /// its errors only leave the question open.
+    fn probe(
+        &mut self,
+        ground: &Ground<'_>,
+        from: Pos,
+        goals: &[Rect],
+        effort: u64,
+        meter: &mut Meter,
+    ) -> Option<bool> {
+        let effort = effort / 8 + 8 * MAKE_EFFORT;
+        let goal_cells = goals.iter().flat_map(|goal| goal.positions());
+        for pos in
+            iter::once(from).chain(goal_cells.take(if are_few(goals) { usize::MAX } else { 0 }))
+        {
+            let survey = &mut Survey { ground, prepared: &mut self.prepared, meter };
+            let is_found = self.rooms.find(survey, pos, effort).is_ok_and(|room| room.is_some());
+            if let Some(answer) = self.is_connected(from, goals) {
+                return Some(answer);
+            }
+            if !is_found && pos != from && !self.is_obstacle(pos) {
+                break;
+            }
+        }
+        None
+    }
+
+    /// Whether the start can reach a goal, if the rooms that have been found tell.
+    fn is_connected(&self, from: Pos, goals: &[Rect]) -> Option<bool> {
+        // The outdoors may be known in several parts, so only other rooms prove anything.
+        let whole_room = |pos| {
+            self.rooms
+                .known(&self.prepared, pos)
+                .filter(|&room| self.rooms.get(room).0.cell_count.is_some())
+        };
+        if let Some(room) = whole_room(from) {
+            let bounds = self.rooms.get(room).1;
+            let mut cells = goals.iter().flat_map(|goal| goal.intersection(bounds).positions());
+            return Some(cells.any(|pos| whole_room(pos) == Some(room)));
+        }
+        let mut cells = goals.iter().flat_map(|goal| goal.positions());
+        (are_few(goals) && cells.all(|pos| whole_room(pos).is_some() || self.is_obstacle(pos)))
+            .then_some(false)
+    }
+
+    /// Whether `pos` is known to be an obstacle.
+    fn is_obstacle(&self, pos: Pos) -> bool {
+        self.prepared
+            .tiles
+            .find(pos)
+            .is_some_and(|tile| !self.prepared.tiles.items[tile].is_open(pos))
+    }
+}
+
+fn are_few(goals: &[Rect]) -> bool {
+    goals.len() as u64 <= FEW_GOALS
+        && goals.iter().map(|goal| goal.area().min(1 << 32)).sum::<u64>() <= FEW_GOALS
+}
+
+/// The cells of the goals at which a route from `from` can first enter them.
+fn entrances(mut goals: Vec<Rect>, from: Pos) -> Result<Vec<Rect>> {
+    if goals.iter().any(|goal| goal.contains(from)) {
+        return Ok(alloc::vec![from.into()]);
+    }
+    for i in 0..goals.len() {
+        if goals[i].width.min(goals[i].height) > 2 {
+            let [first, others @ ..] = Side::ALL.map(|side| goals[i].edge(side));
+            goals[i] = first;
+            memory::extend(&mut goals, &others)?;
+        }
+    }
+    Ok(goals)
+}

@@ -1,0 +1,158 @@
+//! One tile with the rule applied to it.
+
+use alloc::boxed::Box;
+use core::array;
+
+use once_cell::race::OnceBox;
+
+use super::jumps::Jumps;
+use super::pieces::Pieces;
+use super::shortcuts::Chambers;
+use super::steps::{Steps, Ways};
+use crate::error::Result;
+use crate::geometry::{Pos, Rect, Side};
+use crate::search::ground::Ground;
+use crate::search::ground::costs::{Costs, HaloRows, SPAN};
+use crate::search::rules::movement::{DIAGONAL, STEPS, STRAIGHT};
+use crate::search::source::TILE;
+
+/// All that a route or a room needs to know of one tile. It includes a halo of one cell, so nothing
+/// in it depends on another `Tile`, and it holds no position, so that equal tiles can be one.
+pub(crate) struct Tile {
+    /// Where the agent can stand. Bit 1 of row 1 is the tile's first cell.
+    pub(crate) open: HaloRows,
+    pub(crate) ways: Ways,
+    pub(crate) costs: Costs,
+    /// `None` if all edges are free.
+    pub(crate) edges: Option<Box<Edges>>,
+    /// The cost of every step, if all cost the same and no wall parts two open cells.
+    pub(crate) even_cost: Option<f64>,
+    diagonal: bool,
+    jumps: OnceBox<Jumps>,
+    steps: OnceBox<TileSteps>,
+    chambers: OnceBox<Chambers>,
+    pieces: OnceBox<Pieces>,
+}
+
+pub(crate) struct TileSteps {
+    pub(crate) all: Steps,
+    /// Those that cross no edge with a cost, unless that is all of them.
+    pub(crate) free: Option<Steps>,
+}
+
+#[derive(PartialEq)]
+pub(crate) struct Edges {
+    right: Costs,
+    down: Costs,
+    /// The ways that cost nothing extra.
+    pub(crate) free: Ways,
+}
+
+impl Tile {
+    pub(super) fn new(ground: &Ground<'_>, square: Rect) -> Result<Self> {
+        let window = ground.window(square, 1)?;
+        let open: HaloRows = array::from_fn(|y| window.open[y] & ((1 << SPAN) - 1));
+        let (mut across, mut down, mut parted) = ([0; SPAN], [0; SPAN], 0);
+        for y in 0..SPAN {
+            let (beside, below) = (open[y] & open[y] >> 1, open[y] & open.get(y + 1).unwrap_or(&0));
+            (across[y], down[y]) = (beside & !window.right_walls[y], below & !window.down_walls[y]);
+            parted |= beside & window.right_walls[y] | below & window.down_walls[y];
+        }
+        let costs = ground.cell_costs(square, &open)?;
+        let right = ground.edge_costs(square, Side::Right, &across)?;
+        let below = ground.edge_costs(square, Side::Down, &down)?;
+        let edges = ([right.uniform(), below.uniform()] != [Some(0.0); 2]).then(|| {
+            let free = Ways { across: right.free_among(&across), down: below.free_among(&down) };
+            Box::new(Edges { right, down: below, free })
+        });
+        let even_cost = costs.uniform().filter(|_| parted == 0 && edges.is_none());
+        let (ways, diagonal) = (Ways { across, down }, ground.rule.movement.diagonal);
+        let (jumps, steps, chambers, pieces) = Default::default();
+        Ok(Self { open, ways, costs, edges, even_cost, diagonal, jumps, steps, chambers, pieces })
+    }
+
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        (&self.open, &self.ways, &self.costs, &self.edges, self.diagonal)
+            == (&other.open, &other.ways, &other.costs, &other.edges, other.diagonal)
+    }
+
+    /// Its memory, with that of the jumps or steps that it may come to have.
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.even_cost.map_or(Steps::BYTES, |_| size_of::<Jumps>())
+            + self.costs.bytes()
+            + self.edges.as_ref().map_or(0, |edges| {
+                size_of::<Edges>() + Steps::BYTES + edges.right.bytes() + edges.down.bytes()
+            })
+    }
+
+    #[inline]
+    pub(crate) fn jumps(&self) -> &Jumps {
+        self.jumps.get_or_init(|| Box::new(Jumps::new(&self.open)))
+    }
+
+    #[inline]
+    pub(crate) fn steps(&self) -> &TileSteps {
+        self.steps.get_or_init(|| {
+            let free = self.edges.as_ref().map(|edges| Steps::new(&edges.free, self.diagonal));
+            Box::new(TileSteps { all: Steps::new(&self.ways, self.diagonal), free })
+        })
+    }
+
+    /// `on_new` is told the memory that they take, if this call makes them.
+    #[inline]
+    pub(crate) fn chambers(&self, on_new: impl FnOnce(usize) -> Result<()>) -> Result<&Chambers> {
+        self.chambers.get_or_try_init(|| {
+            let chambers = Chambers::new(self)?;
+            on_new(chambers.bytes()).map(|()| Box::new(chambers))
+        })
+    }
+
+    /// `on_new` is told the memory that they take, if this call makes them.
+    #[inline]
+    pub(crate) fn pieces(&self, on_new: impl FnOnce(usize) -> Result<()>) -> Result<&Pieces> {
+        self.pieces.get_or_try_init(|| {
+            let pieces = Pieces::new(&self.open, &self.ways.across, &self.ways.down)?;
+            on_new(pieces.bytes()).map(|()| Box::new(pieces))
+        })
+    }
+
+    /// The index of a cell of the tile among its costs.
+    #[inline]
+    pub(crate) fn index(pos: Pos) -> usize {
+        (pos.y % TILE + 1) as usize * SPAN + (pos.x % TILE + 1) as usize
+    }
+
+    #[inline]
+    pub(crate) fn is_open(&self, pos: Pos) -> bool {
+        (self.open[(pos.y % TILE + 1) as usize] >> 1) as u64 >> (pos.x % TILE) & 1 != 0
+    }
+
+    /// Which of the nine cells round and at `pos` are open, in reading order from the lowest bit.
+    #[inline]
+    pub(crate) fn open_around(&self, pos: Pos) -> u32 {
+        let row = |dy: u32| (self.open[(pos.y % TILE + dy) as usize] >> (pos.x % TILE)) as u32 & 7;
+        row(0) | row(1) << 3 | row(2) << 6
+    }
+
+    /// What it costs to come to `pos` from the cell that `step` leads to, in the units of `STRAIGHT`.
+    #[inline]
+    pub(crate) fn cost_into(&self, pos: Pos, step: usize) -> f64 {
+        let (index, length) = (Self::index(pos), if step < 4 { STRAIGHT } else { DIAGONAL });
+        self.costs.get(index) * length as f64 + self.edge_cost(index, step) * STRAIGHT as f64
+    }
+
+    /// What the edges cost on a step from the cell at `index`.
+    #[inline]
+    pub(crate) fn edge_cost(&self, index: usize, step: usize) -> f64 {
+        let Some(Edges { right, down, .. }) = self.edges.as_deref() else { return 0.0 };
+        let (dx, dy) = STEPS[step];
+        let first = index - usize::from(dx < 0) - usize::from(dy < 0) * SPAN;
+        if dx == 0 || dy == 0 {
+            return if dx == 0 { down } else { right }.get(first);
+        }
+        let (top, bottom) = (right.get(first), right.get(first + SPAN));
+        let (left, right) = (down.get(first), down.get(first + 1));
+        if dx == dy { (top + right).max(left + bottom) } else { (top + left).max(right + bottom) }
+    }
+}

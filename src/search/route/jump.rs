@@ -1,0 +1,211 @@
+//! Jump-point search, after Harabor and Grastien, for ground where all steps cost the same.
+//!
+//! Of the many equal routes across open ground, it follows only the one that *walks* first and
+//! *jumps* straight afterwards. Walking is diagonal, or vertical if there are four directions. It
+//! turns otherwise only just past the end of an obstacle, so only such cells become nodes.
+//!
+//! It knows nothing of walls and costs, and gives up on meeting a tile that has any. Those in tiles
+//! that it never meets could only make other routes worse, so its answer stands.
+
+use alloc::vec::Vec;
+
+use super::Progress;
+use super::goal::Seeds;
+use super::scan::{Halt, Scanner, Successor};
+use crate::error::Result;
+use crate::geometry::{Pos, Rect};
+use crate::memory;
+use crate::memory::tile_map::TileMap;
+use crate::search::frontier::{Frontier, Ties};
+use crate::search::prepared::Survey;
+use crate::search::rules::movement::Movement;
+
+/// A jump or walk stops for a node after about as many cells as the route spans, within these
+/// bounds. Otherwise it would cross all of a huge, empty grid.
+const MIN_REACH: u32 = 8;
+const MAX_REACH: u32 = 128;
+
+/// The best costs are kept for squares of this side.
+const SIDE: u32 = 8;
+const CELLS: usize = (SIDE * SIDE) as usize;
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    pos: Pos,
+    cost: u64,
+    parent: u32,
+    /// Where the best cost for its cell is. A node that only resumes a long jump or walk has none.
+    best: Option<(u32, u8)>,
+    /// The last step taken, or `None` at the start.
+    step: Option<u8>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Jumper {
+    nodes: Vec<Node>,
+    best: TileMap<[u64; CELLS], SIDE>,
+    successors: Vec<Successor>,
+    frontier: Frontier,
+    seeds: Seeds,
+    movement: Movement,
+    /// What each straight step must cost.
+    least: f64,
+    target: Pos,
+    reach: u32,
+    found: u32,
+    /// The work since the last reset, as the number of cells that A* visits in the same time.
+    pub(crate) effort: u64,
+}
+
+impl Jumper {
+    pub(crate) fn reset(
+        &mut self,
+        movement: Movement,
+        goals: &[Rect],
+        target: Pos,
+        least: f64,
+    ) -> Result<()> {
+        self.best.clear();
+        self.nodes.clear();
+        self.frontier.reset(Ties::Latest);
+        self.seeds.clear();
+        (self.movement, self.least, self.target, self.effort) = (movement, least, target, 0);
+        let spans =
+            goals.iter().map(|goal| goal.x.abs_diff(target.x).max(goal.y.abs_diff(target.y)));
+        self.reach = spans.min().unwrap_or(0).clamp(MIN_REACH, MAX_REACH);
+        self.successors
+            .resize(self.successors.len().max(Scanner::room(self.reach)), Successor::default());
+        let estimate = |dx, dy| movement.span(dx, dy) as f64;
+        goals
+            .iter()
+            .try_for_each(|&goal| self.seeds.add(goal, target, &mut self.frontier, estimate))
+    }
+
+    /// Pauses once its effort has reached `until`.
+    pub(crate) fn run(&mut self, survey: &mut Survey<'_>, until: u64) -> Result<Progress> {
+        while self.effort < until {
+            let Some(number) = self.frontier.pop()? else { return Ok(Progress::Exhausted) };
+            if number & Seeds::MARK != 0 {
+                self.seed(survey, number)?;
+                continue;
+            }
+            let node = self.nodes[number as usize];
+            if node.best.is_some_and(|(square, place)| {
+                self.best.items[square as usize][usize::from(place) % CELLS] < node.cost
+            }) {
+                continue;
+            }
+            let Some((count, visited)) = self.scan(survey, node)? else {
+                return Ok(Progress::Uneven);
+            };
+            self.effort += 4 + visited / 64;
+            survey.meter.visit(visited)?;
+            if node.pos == self.target {
+                self.found = number;
+                return Ok(Progress::Found);
+            }
+            for i in 0..count {
+                let Successor { pos, cost, step, is_resumed } = self.successors[i];
+                let next = Node {
+                    pos,
+                    cost: node.cost + u64::from(cost),
+                    parent: number,
+                    best: None,
+                    step: Some(step),
+                };
+                if is_resumed { self.push(next)? } else { self.offer(survey, next)? }
+            }
+            survey.meter.check_with(self.nodes.len().saturating_mul(size_of::<Node>() + 16))?;
+        }
+        Ok(Progress::Paused)
+    }
+
+    /// Finds a node's successors. Returns their number and that of the cells visited, or `None` if
+    /// the ground is uneven.
+    #[inline(always)]
+    fn scan(&mut self, survey: &mut Survey<'_>, node: Node) -> Result<Option<(usize, u64)>> {
+        loop {
+            let mut scanner = Scanner {
+                tiles: &survey.prepared.tiles,
+                area: survey.ground.area,
+                diagonal: self.movement.diagonal,
+                least: self.least,
+                target: self.target,
+                reach: self.reach,
+                successors: &mut self.successors,
+                count: 0,
+                visited: 1,
+            };
+            match scanner.expand(node.pos, node.step) {
+                Ok(()) => return Ok(Some((scanner.count, scanner.visited))),
+                Err(Halt::Uneven) => return Ok(None),
+                Err(Halt::Unprepared(pos)) => survey.tile(pos).map(drop)?,
+            }
+        }
+    }
+
+    #[cold]
+    fn seed(&mut self, survey: &mut Survey<'_>, node: u32) -> Result<()> {
+        let estimate = |dx, dy| self.movement.span(dx, dy) as f64;
+        match self.seeds.take(node, self.target, &mut self.frontier, estimate)? {
+            Some(pos) if survey.tile(pos)?.is_open(pos) => {
+                self.offer(survey, Node { pos, cost: 0, parent: 0, best: None, step: None })
+            }
+            _ => survey.meter.check_with(self.seeds.bytes()),
+        }
+    }
+
+    /// Every cell from the target back to where the search began.
+    pub(crate) fn cells(&self) -> Result<Vec<Pos>> {
+        let mut node = self.nodes[self.found as usize];
+        let mut cells = alloc::vec![node.pos];
+        while node.step.is_some() {
+            let (mut pos, parent) = (node.pos, self.nodes[node.parent as usize]);
+            while pos != parent.pos {
+                // Backwards, the jump comes before the walk.
+                let (dx, dy) = (
+                    parent.pos.x.wrapping_sub(pos.x) as i32,
+                    parent.pos.y.wrapping_sub(pos.y) as i32,
+                );
+                let (across, down) = if self.movement.diagonal {
+                    (dx.abs() >= dy.abs(), dy.abs() >= dx.abs())
+                } else {
+                    (dx != 0, dx == 0)
+                };
+                pos = pos.shifted(dx.signum() * i32::from(across), dy.signum() * i32::from(down));
+                memory::push(&mut cells, pos)?;
+            }
+            node = parent;
+        }
+        Ok(cells)
+    }
+
+    /// Keeps a node if it is the cheapest yet for its cell.
+    #[inline(always)]
+    fn offer(&mut self, survey: &mut Survey<'_>, node: Node) -> Result<()> {
+        let bytes = TileMap::<[u64; CELLS], SIDE>::BYTES as u64;
+        let square = self
+            .best
+            .find_or_make(node.pos, |_| survey.meter.allocate(bytes).map(|()| [u64::MAX; CELLS]))?;
+        let place = node.pos.y % SIDE * SIDE + node.pos.x % SIDE;
+        let best = &mut self.best.items[square][place as usize];
+        if node.cost >= *best {
+            return Ok(());
+        }
+        *best = node.cost;
+        self.push(Node { best: Some((square as u32, place as u8)), ..node })
+    }
+
+    #[inline(always)]
+    fn push(&mut self, node: Node) -> Result<()> {
+        let number = self.nodes.len();
+        if number >= Seeds::MARK as usize {
+            return Err(memory::out_of_memory::<Node>(number as u64));
+        }
+        memory::push(&mut self.nodes, node)?;
+        let to_go = self
+            .movement
+            .span(node.pos.x.abs_diff(self.target.x), node.pos.y.abs_diff(self.target.y));
+        self.frontier.push((node.cost + to_go) as i64 as f64, number as u32)
+    }
+}

@@ -1,0 +1,55 @@
+//! Cheapest routes. Both algorithms search backwards from the goal, so their trails read forwards.
+
+pub(super) mod best_first;
+pub(super) mod field;
+pub(super) mod goal;
+pub(super) mod jump;
+mod scan;
+
+use alloc::vec::Vec;
+use core::f64::consts::SQRT_2;
+
+use super::prepared::Survey;
+use super::prepared::tile::Tile;
+use super::rules::movement::STEPS;
+use crate::error::Result;
+use crate::geometry::{Pos, Position};
+
+/// A cheapest way from one cell to another, from [`Searcher::route`](super::Searcher::route).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Route<P = Pos> {
+    /// Every cell on the way, from the start to the goal, both included.
+    pub cells: Vec<P>,
+    /// The sum of its steps' costs. Where all terrain costs 1, that is its length.
+    pub cost: f64,
+}
+
+/// How a search that can be taken up again came to stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Progress {
+    Found,
+    Exhausted,
+    Paused,
+    /// Jumping met a wall or a higher cost, which it cannot account for.
+    Uneven,
+}
+
+impl<P: Position> Route<P> {
+    pub(super) fn new(survey: &mut Survey<'_>, cells: Vec<Pos>) -> Result<Self> {
+        let (mut straight, mut diagonal) = (0.0, 0.0);
+        for pair in cells.windows(2) {
+            let (tile, index) = (survey.tile(pair[1])?, Tile::index(pair[1]));
+            let is_diagonal = pair[0].x != pair[1].x && pair[0].y != pair[1].y;
+            *if is_diagonal { &mut diagonal } else { &mut straight } += tile.costs.get(index);
+            if tile.edges.is_some() {
+                let back = STEPS.iter().position(|&(dx, dy)| pair[1].shifted(dx, dy) == pair[0]);
+                straight += back.map_or(0.0, |step| tile.edge_cost(index, step));
+            }
+        }
+        Ok(Self {
+            cells: cells.into_iter().map(P::from_pos).collect(),
+            cost: straight + diagonal * SQRT_2,
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! The successors of one node of a jump-point search.
+//!
+//! A walk jumps to both sides from each cell on its way, and the ends of those jumps are the
+//! successors. The cell at which a walk turned is never a node.
+
+use alloc::sync::Arc;
+
+use crate::geometry::{Pos, Rect};
+use crate::memory::tile_map::TileMap;
+use crate::search::prepared::jumps::Jumps;
+use crate::search::prepared::tile::Tile;
+use crate::search::rules::movement::{DIAGONAL, STEPS, STRAIGHT};
+use crate::search::source::TILE;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Successor {
+    pub(super) pos: Pos,
+    /// The length of the way from the node.
+    pub(super) cost: u32,
+    /// The last step of that way.
+    pub(super) step: u8,
+    /// Whether the way only stopped here because it had gone far enough for now.
+    pub(super) is_resumed: bool,
+}
+
+/// Why a scan could not be finished.
+pub(super) enum Halt {
+    Uneven,
+    /// It must be done again once this cell's tile is prepared.
+    Unprepared(Pos),
+}
+
+pub(super) struct Scanner<'a> {
+    pub(super) tiles: &'a TileMap<Arc<Tile>>,
+    pub(super) area: Rect,
+    pub(super) diagonal: bool,
+    /// What each straight step must cost.
+    pub(super) least: f64,
+    pub(super) target: Pos,
+    pub(super) reach: u32,
+    /// The first `count` have been found.
+    pub(super) successors: &'a mut [Successor],
+    pub(super) count: usize,
+    pub(super) visited: u64,
+}
+
+#[inline(always)]
+fn stepped(pos: Pos, step: usize, times: u32) -> Pos {
+    let (dx, dy) = STEPS[step % 8];
+    pos.shifted(dx * times as i32, dy * times as i32)
+}
+
+/// The bit of [`Tile::open_around`] for the cell one step away.
+#[inline(always)]
+fn bit(step: usize) -> u32 {
+    [1 << 1, 1 << 5, 1 << 7, 1 << 3, 1 << 2, 1 << 8, 1 << 6, 1 << 0][step % 8]
+}
+
+impl<'a> Scanner<'a> {
+    /// The room that `successors` needs.
+    pub(super) fn room(reach: u32) -> usize {
+        4 * (2 * reach as usize + 2) + 1
+    }
+
+    /// `step` is the one by which the search came to `pos`.
+    #[inline(always)]
+    pub(super) fn expand(&mut self, pos: Pos, step: Option<u8>) -> Result<(), Halt> {
+        // Even a node at the target is looked at, since its own tile may be uneven.
+        let (tile, jumps) = self.tile(pos)?;
+        if pos == self.target {
+            return Ok(());
+        }
+        let open = tile.open_around(pos);
+        let walks: u32 = if self.diagonal { 0xF0 } else { 0b0101 };
+        let mut steps = match step.map(usize::from) {
+            None => walks | 0x0F,
+            Some(step) if walks >> step & 1 != 0 => 1 << step,
+            // A jump turns round the end of an obstacle that was beside the cell before.
+            Some(step) => [(1, 0, 1), (3, 3, 2)].into_iter().fold(
+                1 << step,
+                |steps, (turn, between, behind)| {
+                    let [turn, between, behind] = [turn, between, behind].map(|by| (step + by) % 4);
+                    let is_forced = (open & bit(turn) != 0) & (open & bit(4 + behind) == 0);
+                    steps | (u32::from(is_forced) * (1 << turn | 16 << between & walks))
+                },
+            ),
+        };
+        while steps != 0 {
+            let step = steps.trailing_zeros() as usize;
+            steps &= steps - 1;
+            if walks >> step & 1 == 0 {
+                self.jump(jumps, pos, 0, step, step % 2 == 1)?;
+            } else if self.diagonal {
+                let needed = bit(step) | bit(step % 4) | bit((step + 1) % 4);
+                if open & needed == needed {
+                    self.walk::<true>(tile, jumps, pos, step)?;
+                }
+            } else if open & bit(step) != 0 {
+                self.walk::<false>(tile, jumps, pos, step)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The first step must be clear.
+    #[inline(always)]
+    fn walk<const IS_DIAGONAL: bool>(
+        &mut self,
+        mut tile: &'a Tile,
+        mut jumps: &'a Jumps,
+        mut pos: Pos,
+        step: usize,
+    ) -> Result<(), Halt> {
+        let (dx, dy) = STEPS[step % 8];
+        let (across, other) = match IS_DIAGONAL {
+            true => (if dx > 0 { 1 } else { 3 }, if dy > 0 { 2 } else { 0 }),
+            false => (1, 3),
+        };
+        let (length, mut cost) = (if IS_DIAGONAL { DIAGONAL } else { STRAIGHT } as u32, 0);
+        let mut is_clear = true;
+        for _ in 0..self.reach {
+            let next = pos.shifted(dx, dy);
+            if (next.x ^ pos.x) | (next.y ^ pos.y) >= TILE {
+                if !is_clear || !self.area.contains(next) {
+                    return Ok(());
+                }
+                (tile, jumps) = self.tile(next)?;
+            }
+            if !(is_clear & tile.is_open(next)) {
+                return Ok(());
+            }
+            (pos, cost) = (next, cost + length);
+            self.visited += 1;
+            if pos == self.target {
+                break;
+            }
+            is_clear = self.jump(jumps, pos, cost, across, true)?
+                & self.jump(jumps, pos, cost, other, !IS_DIAGONAL)?
+                | !IS_DIAGONAL;
+        }
+        self.add(Successor { pos, cost, step: step as u8, is_resumed: pos != self.target }, true);
+        Ok(())
+    }
+
+    /// Adds the end of a straight jump, unless it ends at an obstacle. Returns whether the first
+    /// cell is open.
+    #[inline(always)]
+    fn jump(
+        &mut self,
+        jumps: &Jumps,
+        from: Pos,
+        cost: u32,
+        step: usize,
+        is_across: bool,
+    ) -> Result<bool, Halt> {
+        let split = |pos: Pos| if is_across { (pos.y, pos.x) } else { (pos.x, pos.y) };
+        // Flipping the bits of a coordinate makes it grow along a jump that goes up or left.
+        let flip = if step % 3 == 0 { u32::MAX } else { 0 };
+        let (number, along) = (split(from).0, split(from).1 ^ flip);
+        let line = jumps.lines[step % 4][(number % TILE) as usize];
+        let ahead = line.stops & !1 << (along % TILE);
+        // The open cells on the way, and whether the last of them is a node.
+        let (mut length, mut is_node, mut is_resumed) = if ahead != 0 {
+            let is_turn = line.turns >> ahead.trailing_zeros() & 1;
+            (ahead.trailing_zeros() - along % TILE - 1 + is_turn as u32, is_turn != 0, false)
+        } else {
+            self.jump_on(from, step, number, TILE - 1 - along % TILE)?
+        };
+        let (target_number, target_along) = split(self.target);
+        if number == target_number {
+            let away = (target_along ^ flip).wrapping_sub(along);
+            if away <= length {
+                (length, is_node, is_resumed) = (away, true, false);
+            }
+        }
+        self.visited += u64::from(length.min(self.reach));
+        let end = along.wrapping_add(length) ^ flip;
+        let pos = if is_across { Pos::new(end, number) } else { Pos::new(number, end) };
+        self.add(
+            Successor { pos, cost: cost + length * STRAIGHT as u32, step: step as u8, is_resumed },
+            is_node,
+        );
+        Ok(length > 0)
+    }
+
+    /// Goes on with a jump that has come `length` cells to the edge of a tile.
+    #[inline(always)]
+    fn jump_on(
+        &self,
+        from: Pos,
+        step: usize,
+        number: u32,
+        mut length: u32,
+    ) -> Result<(u32, bool, bool), Halt> {
+        while length < self.reach {
+            let next = stepped(from, step, length + 1);
+            if !self.area.contains(next) {
+                return Ok((length, false, false));
+            }
+            let line = self.tile(next)?.1.lines[step % 4][(number % TILE) as usize];
+            if line.stops != 0 {
+                let is_turn = line.turns >> line.stops.trailing_zeros() & 1;
+                return Ok((
+                    length + line.stops.trailing_zeros() + is_turn as u32,
+                    is_turn != 0,
+                    false,
+                ));
+            }
+            length += TILE;
+        }
+        Ok((length, true, true))
+    }
+
+    /// Writes in any case, since whether a jump ends at a node is hard to predict.
+    #[inline(always)]
+    fn add(&mut self, successor: Successor, is_node: bool) {
+        self.successors[self.count] = successor;
+        self.count += usize::from(is_node);
+    }
+
+    #[inline(always)]
+    fn tile(&self, pos: Pos) -> Result<(&'a Tile, &'a Jumps), Halt> {
+        let tile = &self.tiles.items[self.tiles.find(pos).ok_or(Halt::Unprepared(pos))?];
+        if tile.even_cost == Some(self.least) {
+            Ok((tile, tile.jumps()))
+        } else {
+            Err(Halt::Uneven)
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! Rules that have been checked against one grid or world.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use super::Rules;
+use super::feature::Subject;
+use super::movement::Movement;
+use crate::encoding::cell::{Cell, Flag};
+use crate::encoding::link::BlockId;
+use crate::error::{Error, Result};
+use crate::kernel::bits::ones;
+use crate::search::source::{LayerKey, Source};
+
+/// The cost of an obstacle or a wall.
+pub(crate) const SHUT: f64 = f64::INFINITY;
+/// Finite costs stop here, so that no sum of them can overflow.
+pub(crate) const MAX_COST: f64 = 1e100;
+
+/// How a value becomes a cost.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(feature = "world"), expect(dead_code, reason = "only worlds have layers"))]
+pub(crate) enum Effect {
+    /// This cost where the value is not zero.
+    Extra(f64),
+    Value,
+    Table(Arc<[f64]>),
+}
+
+/// What one layer does to movement.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Term {
+    pub(crate) layer: LayerKey,
+    pub(crate) effect: Effect,
+}
+
+impl Term {
+    /// The cost that a value of the layer stands for, unless the value is not a valid one.
+    #[inline]
+    pub(crate) fn cost(&self, value: f64) -> Option<f64> {
+        match &self.effect {
+            Effect::Extra(cost) => Some(if value == 0.0 { 0.0 } else { *cost }),
+            Effect::Value => (value >= 0.0).then_some(value.abs()),
+            Effect::Table(table) => {
+                table.get(value as usize).copied().filter(|_| value as usize as f64 == value)
+            }
+        }
+    }
+
+    /// Why `cost` refused a value.
+    pub(crate) fn complaint(&self) -> String {
+        match &self.effect {
+            Effect::Table(table) => format!("its table has only {} costs, from 0", table.len()),
+            _ => "a cost must be a number that is not negative".into(),
+        }
+    }
+
+    /// Whether it multiplies a cell's cost, rather than adding to it.
+    pub(crate) fn is_factor(&self) -> bool {
+        !matches!(self.effect, Effect::Extra(_))
+    }
+
+    /// Whether it can make an obstacle or a wall.
+    pub(crate) fn can_shut(&self) -> bool {
+        match &self.effect {
+            Effect::Extra(cost) => *cost == SHUT,
+            Effect::Value => true,
+            Effect::Table(table) => table.contains(&SHUT),
+        }
+    }
+}
+
+/// [`Rules`] with every name looked up.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Rule {
+    pub(crate) movement: Movement,
+    pub(crate) width: u32,
+    /// The extra cost of each flag.
+    pub(crate) flags: [f64; 4],
+    /// The extra cost of each block id, or nothing if all blocks are treated alike.
+    pub(crate) blocks: Vec<Option<f64>>,
+    pub(crate) cell_layers: Vec<Term>,
+    pub(crate) edge_layers: Vec<Term>,
+}
+
+impl Rule {
+    pub(crate) fn new(rules: &Rules, source: &dyn Source) -> Result<Self> {
+        let &Rules { movement, width, ref terms } = rules;
+        if !(1..=Rules::MAX_WIDTH).contains(&width) {
+            let cause = format!("the width {width} is not from 1 to {}", Rules::MAX_WIDTH);
+            return Err(Error::invalid("rule", cause));
+        }
+        let (blocks, cell_layers, edge_layers) = Default::default();
+        let mut rule = Self { movement, width, flags: [0.0; 4], blocks, cell_layers, edge_layers };
+        for (feature, effect) in terms {
+            let extra = check_costs(effect)?;
+            match &feature.0 {
+                Subject::Flag(flag) => rule.flags[*flag as usize] += extra,
+                Subject::Block(id) => rule.charge_block(*id, extra),
+                Subject::Kind(name) => {
+                    let catalog = source.catalog();
+                    catalog.find(name).ok_or_else(|| {
+                        Error::invalid("rule", format!("the catalog has no kind named {name:?}"))
+                    })?;
+                    for (id, _) in catalog.iter().filter(|(_, kind)| kind.name == *name) {
+                        rule.charge_block(id, extra);
+                    }
+                }
+                #[cfg(feature = "world")]
+                Subject::Layer(name) => {
+                    let (layer, is_edges) = source.layer(name)?;
+                    let terms =
+                        if is_edges { &mut rule.edge_layers } else { &mut rule.cell_layers };
+                    terms.push(Term { layer, effect: effect.clone() });
+                }
+            }
+        }
+        // Factors come first, since they apply to the terrain's cost alone.
+        rule.cell_layers.sort_by_key(|term| !term.is_factor());
+        Ok(rule)
+    }
+
+    fn charge_block(&mut self, id: BlockId, cost: f64) {
+        self.blocks.resize(128, None);
+        *self.blocks[usize::from(id.get())].get_or_insert(0.0) += cost;
+    }
+
+    /// The extra cost of a block's cells.
+    #[inline]
+    pub(crate) fn block_cost(&self, id: BlockId) -> f64 {
+        let usual = if self.movement.through_blocks { 0.0 } else { SHUT };
+        self.blocks.get(usize::from(id.get())).copied().flatten().unwrap_or(usual)
+    }
+
+    /// The extra cost of a cell's flags.
+    #[inline]
+    pub(crate) fn flags_cost(&self, cell: Cell) -> f64 {
+        ones(cell.flags().into()).fold(0.0, |sum, flag| sum + self.flags[flag as usize])
+    }
+
+    /// The bits of a cell's byte that make it an obstacle.
+    #[inline]
+    pub(crate) fn avoided_flags(&self) -> u8 {
+        let avoided = Flag::ALL.into_iter().filter(|&flag| self.flags[flag as usize] == SHUT);
+        avoided.fold(0, |bits, flag| bits | flag.bit())
+    }
+
+    /// Whether the brick layer matters.
+    #[inline]
+    pub(crate) fn minds_blocks(&self) -> bool {
+        !self.movement.through_blocks || !self.blocks.is_empty()
+    }
+}
+
+/// Refuses bad costs. Returns the extra cost, if that is the effect.
+fn check_costs(effect: &Effect) -> Result<f64> {
+    let check = |cost: f64| {
+        (cost >= 0.0).then_some(cost).ok_or_else(|| {
+            Error::invalid("rule", format!("the cost {cost} is negative or not a number"))
+        })
+    };
+    match effect {
+        Effect::Extra(cost) => check(*cost),
+        Effect::Value => Ok(0.0),
+        Effect::Table(table) => {
+            table.iter().try_for_each(|&cost| check(cost).map(drop)).and(Ok(0.0))
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! A world as the source of a search.
+
+use std::cell::RefCell;
+
+use smallvec::SmallVec;
+
+use super::{Byte, LayerKey, Source, Stamp, TILE, Values, parts};
+use crate::catalog::Catalog;
+use crate::error::{Error, Result};
+use crate::geometry::{Area, Point, Pos, Rect, Side, Unsigned};
+use crate::grid::trace::{Block, Footprint};
+use crate::kernel::LANES;
+use crate::search::rules::feature::{LayerName, Naming};
+use crate::search::rules::resolved::Rule;
+use crate::with_value_type;
+use crate::world::tile::{self, Leaf};
+use crate::world::tree::plane::{BRICKS, CELLS};
+use crate::world::tree::square::{EVERYWHERE, STEP};
+use crate::world::value::Word;
+use crate::world::{LayerInfo, Value, View};
+
+pub(crate) struct Tiled<'a> {
+    view: &'a View,
+    /// The last tile that was read from each plane: the plane, the tile's corner, and its values.
+    recent: RefCell<SmallVec<[(usize, Point, Leaf); 6]>>,
+}
+
+impl<'a> Tiled<'a> {
+    pub(crate) fn new(view: &'a View) -> Self {
+        Self { view, recent: RefCell::default() }
+    }
+
+    fn read<T>(&self, plane: usize, point: Point, read: impl FnOnce(&Leaf) -> T) -> Result<T> {
+        let (mut recent, corner) = (self.recent.borrow_mut(), tile::corner(point));
+        let place = recent.iter().position(|entry| entry.0 == plane).unwrap_or(recent.len());
+        if recent.get(place).is_none_or(|entry| entry.1 != corner) {
+            let entry = (plane, corner, self.view.tree(plane).leaf(point)?);
+            match recent.get_mut(place) {
+                Some(old) => *old = entry,
+                None => recent.push(entry),
+            }
+        }
+        Ok(read(&recent[place].2))
+    }
+
+    fn info(&self, id: u64) -> Result<&LayerInfo> {
+        self.view.layers().iter().find(|layer| layer.id == id).ok_or(Error::UnknownLayer)
+    }
+
+    /// The stamp of data that has not changed since `commit`.
+    fn stamp_at(&self, commit: u64) -> Option<Stamp> {
+        (commit <= self.view.commit).then(|| Stamp::World(self.view.lineage.version(commit)))
+    }
+
+    /// An area outside which all that `rule` reads is blank. It is up to 511 cells too large on each
+    /// side, so that finding it reads no tile and few nodes.
+    pub(crate) fn hull(&self, rule: &Rule) -> Area {
+        let mut hull = Area::default();
+        for tree in planes(rule).map(|plane| self.view.tree(plane)) {
+            let (mut walk, mut last) = (tree.walk(tree.plane.square().clip(EVERYWHERE)), hull);
+            // Only a node that cannot be read is left to come out of the walk.
+            while walk
+                .next_where(|piece, slot| {
+                    last = piece;
+                    let is_news = slot.content.uniform() != Some(tree.plane.spec.blank)
+                        && (hull.is_empty() || !hull.covers(piece));
+                    let is_large =
+                        slot.content.is_node() && piece.width.max(piece.height) > TILE << STEP;
+                    if is_news && !is_large {
+                        hull = hull.union(piece);
+                    }
+                    is_news && is_large
+                })
+                .is_some()
+            {
+                hull = hull.union(last);
+            }
+        }
+        hull
+    }
+}
+
+/// The planes that a rule reads.
+fn planes(rule: &Rule) -> impl Iterator<Item = usize> {
+    let cells = rule.cell_layers.iter().map(|term| term.layer.plane);
+    let edges = rule.edge_layers.iter().flat_map(|term| [term.layer.plane, term.layer.plane + 1]);
+    [CELLS].into_iter().chain(rule.minds_blocks().then_some(BRICKS)).chain(cells).chain(edges)
+}
+
+fn plane_of(byte: Byte) -> usize {
+    match byte {
+        Byte::Cell => CELLS,
+        Byte::Brick => BRICKS,
+    }
+}
+
+fn decode<T: Value>(leaf: &Leaf, piece: Area, out: &mut Vec<f64>) {
+    out.clear();
+    match leaf {
+        Leaf::Uniform(word) => out.push(T::from_word(*word).to_f64()),
+        Leaf::Bytes(bytes) => {
+            out.reserve(piece.cell_count() as usize);
+            for run in tile::runs(piece) {
+                out.extend(run.map(|i| T::from_word(<T as Word>::WIDTH.get(bytes, i)).to_f64()));
+            }
+        }
+    }
+}
+
+impl Source for Tiled<'_> {
+    fn bytes(&self, byte: Byte, rect: Rect, read: &mut dyn FnMut(&[u8], usize)) -> Result<()> {
+        let point = Point::from_pos(rect.top_left());
+        self.read(plane_of(byte), point, |leaf| match leaf {
+            Leaf::Uniform(value) => read(&[*value as u8; LANES], 0),
+            Leaf::Bytes(bytes) => read(&bytes[tile::index(point)..], tile::SIDE),
+        })
+    }
+
+    fn byte(&self, byte: Byte, pos: Pos) -> Result<u8> {
+        let point = Point::from_pos(pos);
+        self.read(plane_of(byte), point, |leaf| leaf.get(u8::WIDTH, point) as u8)
+    }
+
+    fn numbers(&self, (layer, side): Values<'_>, rect: Rect, out: &mut Vec<f64>) -> Result<()> {
+        let (plane, piece) =
+            (layer.plane + usize::from(side == Some(Side::Down)), Point::from_rect(rect));
+        let decode = with_value_type!(self.info(layer.id)?.value_type, T => decode::<T>);
+        self.read(plane, piece.top_left(), |leaf| decode(leaf, piece, out))
+    }
+
+    fn least(&self, layer: &LayerKey, rect: Rect, tiles: u64) -> Option<f64> {
+        let (tree, area) = (self.view.tree(layer.plane), Point::from_rect(rect));
+        // The tiles are counted before any is read. A slot with one value counts as a 64th of one.
+        let (mut walk, mut room) = (tree.walk(area), (tiles + 1).checked_mul(64)? - 1);
+        while let Some(found) = walk.next_where(|_, _| true) {
+            room =
+                room.checked_sub(if found.ok()?.1.content.uniform().is_some() { 1 } else { 64 })?;
+        }
+        let decode = with_value_type!(self.info(layer.id).ok()?.value_type, T => decode::<T>);
+        let (mut least, mut values) = (f64::INFINITY, Vec::new());
+        for found in tree.pieces(area) {
+            let (piece, leaf) = found.ok()?;
+            decode(&leaf, piece, &mut values);
+            least = values.iter().fold(least, |least, &value| {
+                if value >= 0.0 && value < least { value } else { least }
+            });
+        }
+        Some(least.abs())
+    }
+
+    fn layer(&self, name: &LayerName) -> Result<(LayerKey, bool)> {
+        let info = match &name.0 {
+            Naming::Name(name) => self.view.layer_info(name)?,
+            Naming::Id(id) => self.info(*id)?,
+        };
+        Ok((LayerKey { id: info.id, plane: self.view.plane_index(info.id)? }, info.on_edges))
+    }
+
+    fn describe(&self, (layer, side): Values<'_>, pos: Pos) -> String {
+        let name = self.info(layer.id).map_or("", LayerInfo::name);
+        let edge = match side {
+            None => "at",
+            Some(Side::Down) => "below",
+            Some(_) => "to the right of",
+        };
+        format!("layer {name:?} {edge} cell {}", Point::from_pos(pos))
+    }
+
+    fn catalog(&self) -> &Catalog {
+        self.view.catalog()
+    }
+
+    fn block_at(&self, pos: Pos) -> Result<Option<Block>> {
+        let block = self.view.block_at(Point::from_pos(pos))?;
+        Ok(block.map(|Block { origin, id }| Block { origin: origin.to_pos(), id }))
+    }
+
+    fn footprint(&self, pos: Pos) -> Result<Option<Footprint>> {
+        let found = self.view.footprint(Point::from_pos(pos))?;
+        Ok(found.map(|Footprint { block, bounds, shape }| {
+            Footprint::new(bounds.top_left().to_pos(), block.id, shape)
+        }))
+    }
+
+    fn version(&self, rule: &Rule) -> Option<Stamp> {
+        self.stamp_at(planes(rule).map(|plane| self.view.planes[plane].root.commit).max()?)
+    }
+
+    fn stamp(&self, rule: &Rule, rect: Rect) -> Result<Option<Stamp>> {
+        let mut latest = 0;
+        for plane in planes(rule) {
+            // A block's id is at its origin, which can be a tile away.
+            let reach = if plane == BRICKS && !rule.blocks.is_empty() { TILE - 1 } else { 0 };
+            let tree = self.view.tree(plane);
+            for part in parts(rect.grown(reach)) {
+                if tree.plane.root.commit <= latest {
+                    break;
+                }
+                latest = latest.max(tree.slot(Point::from_pos(part.top_left()))?.commit);
+            }
+        }
+        Ok(self.stamp_at(latest))
+    }
+}
