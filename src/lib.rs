@@ -60,7 +60,7 @@ pub mod maze;
 pub mod mines;
 #[cfg(feature = "std")]
 pub mod render;
-#[cfg(feature = "mmap")]
+#[cfg(any(feature = "mmap", feature = "world"))]
 pub mod script;
 pub mod search;
 #[cfg(feature = "world")]

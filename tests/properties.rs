@@ -112,7 +112,11 @@ fn text_is_refused_or_survives_export() {
     for format in [Format::MovingAi, Format::Maze, Format::Mines, Format::LBreakout] {
         holds(300, |bytes| text::check(format, bytes));
     }
-    holds(200, text::check_script);
+}
+
+#[test]
+fn a_script_does_what_calls_do_or_leaves_the_last_commit() {
+    holds(200, checks::script::check);
 }
 
 #[test]

@@ -10,6 +10,7 @@ pub mod mines;
 pub mod model;
 pub mod patch;
 pub mod round_trip;
+pub mod script;
 pub mod search;
 pub mod sweep;
 pub mod text;

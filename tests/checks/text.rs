@@ -1,8 +1,7 @@
 //! The text readers: arbitrary input is refused in plain words, or gives a grid that survives export.
 
 use bytegrid::formats::{Format, Level, Loss};
-use bytegrid::testing::NoSync;
-use bytegrid::{FileOptions, Grid, GridFile, Size, script};
+use bytegrid::{Grid, Size};
 
 use super::dice::Dice;
 use super::edits::world;
@@ -74,41 +73,4 @@ fn sample(format: Format, dice: &mut Dice<'_>) -> Vec<u8> {
         return grid.bounds().positions().map(line).collect::<String>().into_bytes();
     }
     written(format, &grid, Loss::Allow)
-}
-
-/// A script that is refused leaves the file at its last commit, and sound.
-#[allow(unsafe_code)]
-pub fn check_script(bytes: &[u8]) {
-    const LINES: [&str; 8] = [
-        "terrain 3,4 lava",
-        "terrain 0,0,8x8 water",
-        "wall 3,4 left on",
-        "flags 3,4 5",
-        "place 1,2 7 4x2",
-        "place 5,5 9 .##/##.",
-        "remove 2,3",
-        "commit",
-    ];
-    let mut dice = Dice::new(bytes);
-    let mut text =
-        (0..dice.below(8)).map(|_| dice.pick(&LINES)).collect::<Vec<_>>().join("\n").into_bytes();
-    for _ in 0..dice.below(3) {
-        text.insert(dice.below(text.len() as u32) as usize, dice.byte());
-    }
-    let dir = tempfile::tempdir().unwrap();
-    let options = FileOptions::new().bricks(true).disk(std::sync::Arc::new(NoSync));
-    // SAFETY: nothing else knows of the file.
-    let mut file =
-        unsafe { GridFile::create(dir.path().join("world"), (16, 16), &options) }.unwrap();
-    for input in [&text[..], bytes] {
-        let (before, mut commits) = (file.to_grid().unwrap(), 0);
-        let result = script::run(&mut file, input, |count| {
-            commits = count;
-            Ok(())
-        });
-        assert!(commits > 0 || *file == before);
-        assert!(result.err().is_none_or(|error| error.to_string().starts_with("line ")
-            && !error.to_string().contains(char::is_control)));
-        file.verify().unwrap();
-    }
 }

@@ -10,6 +10,7 @@ use crate::grid::Grid;
 use crate::store::fs::{DiskFile, Lock};
 use crate::store::grid::header::VERSION;
 use crate::store::grid::image::Image;
+use crate::store::grid::layout::Layout;
 use crate::store::grid::memory::Memory;
 use crate::store::grid::options::FileOptions;
 use crate::store::grid::state::FileState;
@@ -121,5 +122,16 @@ impl MappedGrid {
         if let Memory::Mapped(mapping) = &mut self.storage.memory {
             mapping.set_access(access);
         }
+    }
+}
+
+impl FileOptions {
+    /// Like [`save`](Self::save), but the copy keeps the file's commit number and its layout.
+    pub fn backup(&self, path: impl AsRef<Path>, grid: &MappedGrid) -> Result<()> {
+        let room = grid.storage.layout.metadata_capacity;
+        let layout = Layout::new(grid.size(), grid.has_bricks(), room)?;
+        let mut copy = self.start_with(path.as_ref(), layout)?;
+        copy.put_grid(grid.view())?;
+        copy.finish(grid.commit_number())?.publish().map(drop)
     }
 }
