@@ -56,6 +56,12 @@ impl Transaction<'_> {
     /// Drops the edits. This only says aloud what dropping does.
     pub fn rollback(self) {}
 
+    /// Runs an edit of several steps, and takes them all back if it fails. Earlier edits stay.
+    pub fn atomically<T>(&mut self, edit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let before = (self.view.duplicate(), self.meter);
+        edit(self).inspect_err(|_| (self.view, self.meter) = before)
+    }
+
     fn finish(mut self, durable: bool) -> Result<u64> {
         // A replica that is edited is no longer a copy of anything.
         self.view.upstream = None;
@@ -70,12 +76,6 @@ impl Transaction<'_> {
     #[inline]
     pub(super) fn check_writable(&self, area: impl Into<Area>) -> Result<()> {
         check_area(area, self.writable())
-    }
-
-    /// Runs an edit of several steps, and takes them all back if one fails.
-    pub(crate) fn atomically<T>(&mut self, edit: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let before = (self.view.duplicate(), self.meter);
-        edit(self).inspect_err(|_| (self.view, self.meter) = before)
     }
 
     /// Changes a copy of the schema, and keeps it if `edit` succeeds.
