@@ -44,10 +44,12 @@ pub(super) fn separator(head: &str) -> Result<u8> {
     })
 }
 
-/// Whether the text is a table of numbers with more than one column.
-pub(crate) fn is_table(head: &str) -> bool {
-    let rows = number_lines(head).filter(|row| words(row.text).nth(1).is_some()).take(16).count();
-    rows > 0 && 2 * rows >= Lines::new(head).filled().take(16).count()
+/// Whether the text is a table of numbers with at least this many columns.
+pub(crate) fn is_table(head: &str, columns: usize) -> bool {
+    let is_wide = |row: &Line<'_>| words(row.text).nth(columns - 1).is_some();
+    let rows = number_lines(head).filter(is_wide).take(16).count();
+    let lines = Lines::new(head).filter(|line| words(line.text).next().is_some()).take(16).count();
+    rows > 0 && 3 * rows >= lines
 }
 
 /// Refuses rows that are all ambiguous in the same way.

@@ -112,15 +112,21 @@ impl WorldFormat {
         if start.is_err() {
             check_not_binary(&head)?;
         }
+        // A row of a minefield may look like one long number.
+        let columns = if start.is_ok() { 2 } else { 1 };
+        let is_csv = named == Some(Self::Csv) || is_table(&text, columns) && !text.contains('*');
         match start {
-            // A table of six columns may be a numeric maze, whatever its name.
-            Ok(Format::Maze) if Format::Maze.read(&source.whole()?).is_ok() => {
-                return Ok(Self::Text(Format::Maze));
+            // A table of six columns may be a numeric maze. If it is named as a table, it must have a heading.
+            Ok(Format::Maze) if is_csv => {
+                let is_named = named == Some(Self::Csv);
+                let may_be_maze = !is_named || text.contains(char::is_alphabetic);
+                let is_maze = may_be_maze && Format::Maze.read(&source.whole()?).is_ok();
+                // Spaces are a numeric maze's own separator, so with them its reader explains a fault.
+                let is_spaced = !is_named && !text.contains([',', ';', '\t']);
+                return Ok(if is_maze || is_spaced { Self::Text(Format::Maze) } else { Self::Csv });
             }
             _ if named == Some(Self::Csv) => return Ok(Self::Csv),
-            Ok(Format::Mines) | Err(_) if is_table(&text) && !text.contains('*') => {
-                return Ok(Self::Csv);
-            }
+            Ok(Format::Mines) | Err(_) if is_csv => return Ok(Self::Csv),
             _ => {}
         }
         Format::detect(&source.whole()?).map(Self::Text).map_err(|error| match error {
@@ -143,7 +149,7 @@ impl WorldFormat {
 use crate::formats::csv::is_table;
 
 #[cfg(not(feature = "csv"))]
-fn is_table(_: &str) -> bool {
+fn is_table(_: &str, _columns: usize) -> bool {
     false
 }
 

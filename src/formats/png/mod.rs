@@ -33,6 +33,9 @@ pub(super) fn import(source: &Source<'_>, target: &mut Target<'_, '_>) -> Result
     if reader.info().is_animated() {
         target.report.notes.push("left out all frames but the first".into());
     }
+    if reader.info().trns.is_some() && reader.info().color_type != png::ColorType::Indexed {
+        target.report.notes.push("left out which of its colours is transparent".into());
+    }
     let line_len = form.line_len(size.width);
     let mut whole = Vec::new();
     if reader.info().interlaced {

@@ -29,7 +29,14 @@ pub(super) fn document(
             "this world never was a Tiled map, so it needs a tileset: name a .tsx or .tsj file",
         )
     })?;
-    let source = tileset
+    // A map in a file names its tileset from its own folder, however the caller named it.
+    let (folder, source) = match (tileset.parent(), tileset.file_name()) {
+        (Some(folder), Some(name)) if job.path.is_some() && folder.is_dir() => {
+            (folder, Path::new(name))
+        }
+        _ => (Path::new("."), tileset),
+    };
+    let source = source
         .to_str()
         .filter(|_| !["png", "jpg", "jpeg", "bmp", "gif"].contains(&&*extension(tileset)));
     let source =
@@ -63,7 +70,8 @@ pub(super) fn document(
         .to_string(),
     };
     let at = area.map_or((0, 0), |area| (area.x, area.y));
-    let origin = Origin { syntax, folder: Some(".".into()), at, size, layers: Vec::new() };
+    let origin =
+        Origin { syntax, folder: folder.to_str().map(String::from), at, size, layers: Vec::new() };
     Ok((origin, document.into()))
 }
 

@@ -89,6 +89,12 @@ impl<'a, 'b, 'c> MapImport<'a, 'b, 'c> {
     /// Takes the tiles of the current layer in an area of the map.
     pub(super) fn rows(&mut self, area: Area) -> Result<Rows<'_, 'c, u32>> {
         check_layer_size(area.size())?;
+        if self.size.is_some() && area.x.min(area.y) < 0 {
+            return Err(Error::invalid(
+                "Tiled map",
+                "a chunk is left of the map or above it, but the map is not infinite",
+            ));
+        }
         let area = self.target.place([area.x, area.y].map(i64::from), area.size())?;
         self.target.rows(self.current.expect("tiles are read only inside a layer"), area)
     }

@@ -13,8 +13,11 @@ pub(super) fn bad(cause: impl Into<String>) -> Error {
     Error::invalid("XML", cause)
 }
 
-fn malformed(error: impl std::fmt::Display) -> Error {
-    bad(printable(&error.to_string()))
+/// The parser puts the details in the error's sources.
+fn malformed(error: impl std::error::Error) -> Error {
+    let causes =
+        std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+    bad(printable(&causes.map(ToString::to_string).collect::<Vec<_>>().join(": ")))
 }
 
 /// The value of an attribute, with its references replaced.

@@ -1,0 +1,105 @@
+//! Levels from Tiled, LDtk, spreadsheets and pictures, into worlds and back.
+#![cfg(all(feature = "csv", feature = "ldtk", feature = "png", feature = "tiled"))]
+
+mod corpus;
+mod csv;
+mod ldtk;
+mod pictures;
+mod properties;
+mod tiled_in;
+mod tiled_out;
+mod worlds;
+
+use std::fmt::Debug;
+use std::path::Path;
+
+use bytegrid::formats::{
+    self, Destination, ExportOptions, ImportOptions, Report, Source, WorldFormat,
+};
+use bytegrid::world::{Value, View};
+use bytegrid::{Area, Result, World, with_value_type};
+
+/// Imports in one commit.
+fn import_into(
+    world: &mut World,
+    source: &Source<'_>,
+    set: impl FnOnce(&mut ImportOptions),
+) -> Result<Report> {
+    let (mut tx, mut options) = (world.begin()?, ImportOptions::default());
+    set(&mut options);
+    let result = formats::import(&mut tx, source, &options);
+    // After an error too, which must leave nothing to commit.
+    tx.commit().and(result)
+}
+
+fn import_with(source: &Source<'_>, set: impl FnOnce(&mut ImportOptions)) -> Result<World> {
+    let mut world = World::new();
+    import_into(&mut world, source, |options| {
+        options.set_bounds = true;
+        set(options);
+    })?;
+    Ok(world)
+}
+
+fn import(bytes: impl AsRef<[u8]>) -> Result<World> {
+    import_with(&Source::bytes(bytes.as_ref()), |_| {})
+}
+
+fn import_file(path: impl AsRef<Path>) -> Result<World> {
+    import_with(&Source::file(path)?, |_| {})
+}
+
+fn export_with(
+    world: &View,
+    format: WorldFormat,
+    set: impl FnOnce(&mut ExportOptions),
+) -> Result<Vec<u8>> {
+    let (mut bytes, mut options) = (Vec::new(), ExportOptions::default());
+    options.format = Some(format);
+    set(&mut options);
+    formats::export(world, Destination::Stream(&mut bytes), &options).map(|_| bytes)
+}
+
+fn export_text(world: &View, format: WorldFormat) -> String {
+    String::from_utf8(export_with(world, format, |_| {}).unwrap()).unwrap()
+}
+
+fn export_file(world: &View, path: &Path, set: impl FnOnce(&mut ExportOptions)) -> Result<Report> {
+    let mut options = ExportOptions::default();
+    options.replace = true;
+    set(&mut options);
+    formats::export(world, Destination::File(path), &options)
+}
+
+fn names(world: &View) -> Vec<&str> {
+    world.layers().iter().map(|layer| layer.name()).collect()
+}
+
+/// A layer's values in an area, in reading order.
+fn values_in(world: &View, name: &str, area: Area) -> Vec<f64> {
+    with_value_type!(world.layer_info(name).unwrap().value_type(), T => {
+        let layer = world.layer::<T>(name).unwrap();
+        area.positions().map(|point| world.value(point, layer).unwrap().to_f64()).collect()
+    })
+}
+
+fn values(world: &View, name: &str) -> Vec<f64> {
+    values_in(world, name, world.bounds().unwrap())
+}
+
+/// The text as Windows, an old Mac and Notepad save it.
+fn as_saved(text: &str) -> [Vec<u8>; 5] {
+    [
+        format!("\u{FEFF}{}", text.replace('\n', "\r\n")).into(),
+        text.replace('\n', "\r").into(),
+        format!("\n \n{}\n\n", text.replace('\n', " \n")).into(),
+        format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("{text}\x1A").into(),
+    ]
+}
+
+#[track_caller]
+fn assert_refused<T: Debug>(result: Result<T>, words: &str) {
+    let message = result.unwrap_err().to_string();
+    assert!(message.contains(words), "{message:?} does not say {words:?}");
+}
