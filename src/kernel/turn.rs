@@ -21,8 +21,9 @@ pub(crate) struct Turn<'a> {
 }
 
 impl Turn<'_> {
-    /// Writes the turned layer to `out`, which holds only zeroes. Edges that come from the layer's
-    /// top or left, which no byte holds, are left clear.
+    /// Writes the turned layer to `out`, which holds only zeroes. Blank stretches are skipped, so
+    /// that the system need not supply their pages. Edges that come from the layer's top or left,
+    /// which no byte holds, are left clear.
     pub(crate) fn write(&self, out: &mut [u8]) {
         #[inline(always)]
         fn kernel<S: Simd>(simd: S, turn: &Turn<'_>, out: &mut [u8]) {
@@ -43,10 +44,17 @@ impl Turn<'_> {
             let row = &mut out[to * width..][..width];
             for x in (0..width).step_by(LANES) {
                 let (bytes, len) = (self.load(simd, x, y as usize), LANES.min(width - x));
+                if bytes.simd_eq(0).all_true() {
+                    continue;
+                }
                 if self.transform.flips_x() {
-                    store(bytes.reverse(), LANES - len, &mut row[width - x - len..width - x]);
+                    store(
+                        bytes.reverse().as_slice(),
+                        LANES - len,
+                        &mut row[width - x - len..width - x],
+                    );
                 } else {
-                    store(bytes, 0, &mut row[x..x + len]);
+                    store(bytes.as_slice(), 0, &mut row[x..x + len]);
                 }
             }
         }
@@ -69,12 +77,15 @@ impl Turn<'_> {
                         square[if flips_y { rows - 1 - i } else { i }] =
                             differ.select(bytes ^ (self.right_bit | self.down_bit), bytes);
                     }
+                    if square[..rows].iter().all(|row| row.simd_eq(0).all_true()) {
+                        continue;
+                    }
                     interleave_thrice(&square, &mut halfway);
                     interleave_thrice(&halfway, &mut square);
                     let to_x = if flips_y { height - y - rows } else { y };
                     for (i, column) in square[..columns].iter().enumerate() {
                         let to_y = if flips_x { width - 1 - x - i } else { x + i };
-                        store(*column, 0, &mut out[to_y * height + to_x..][..rows]);
+                        store(column.as_slice(), 0, &mut out[to_y * height + to_x..][..rows]);
                     }
                 }
             }
@@ -101,14 +112,9 @@ impl Turn<'_> {
     }
 }
 
-/// Copies `lanes[skip..]` to fill `out`, in one move if that is a whole vector. Zeroes are not
-/// written, so that the system need not supply the pages that stay blank.
+/// Copies `lanes[skip..]` to fill `out`, in one move if that is a whole vector.
 #[inline(always)]
-fn store<S: Simd>(lanes: u8x64<S>, skip: usize, out: &mut [u8]) {
-    if lanes.simd_eq(0).all_true() {
-        return;
-    }
-    let lanes = lanes.as_slice();
+fn store(lanes: &[u8], skip: usize, out: &mut [u8]) {
     match out.first_chunk_mut::<LANES>() {
         Some(whole) => whole.copy_from_slice(lanes),
         None => out.copy_from_slice(&lanes[skip..][..out.len()]),
