@@ -34,7 +34,9 @@ def duration(nanoseconds: float) -> str:
 
 def print_table(times: Times) -> None:
     for group, functions in sorted(times.items()):
-        ours = functions["bytegrid"]
+        ours = functions.get("bytegrid")
+        if ours is None:
+            continue
         others = (item for item in functions.items() if item[0] != "bytegrid")
         ratios = ", ".join(f"`{name}` {rounded(time / ours)}" for name, time in others)
         print(f"| `{group}` | {duration(ours)} | {ratios} |")
