@@ -2,7 +2,10 @@
 //! the peak comes from `/proc`.
 #![allow(unsafe_code)]
 
+#[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "world")]
+mod worlds;
 
 use std::path::Path;
 use std::process::Command;
@@ -98,36 +101,38 @@ fn dig(path: &Path, side: u32) -> Result<()> {
     builder.finish()
 }
 
+fn peak_kibibytes() -> u64 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    peak.trim_end_matches("kB").trim().parse().unwrap()
+}
+
+/// Prints a line for the job, below any figures of its own.
 fn measure(name: &str, job: Job) {
     let dir = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     let start = Instant::now();
-    job(&dir.path().join("grid")).unwrap();
-    let (time, status) = (start.elapsed(), std::fs::read_to_string("/proc/self/status").unwrap());
-    let kibibytes = |key: &str| {
-        status.lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next()).unwrap()
-    };
+    job(&dir.path().join("file")).unwrap();
+    let (time, peak) = (start.elapsed(), peak_kibibytes());
     let usage = Command::new("du").arg("-sk").arg(dir.path()).output().unwrap().stdout;
-    println!(
-        "{name:<42}{time:>10.1?}{:>12}{:>12}",
-        kibibytes("VmHWM:"),
-        String::from_utf8_lossy(&usage).split('\t').next().unwrap()
-    );
+    let disk = String::from_utf8_lossy(&usage);
+    println!("{name:<42}{time:>10.1?}{peak:>12}{:>12}", disk.split('\t').next().unwrap());
 }
 
+/// `cargo bench --bench footprint world` runs only the jobs that have `world` in their names.
 fn main() {
+    let jobs = JOBS.into_iter();
+    #[cfg(feature = "world")]
+    let jobs = jobs.chain(worlds::JOBS);
     let filter = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
-    if let Some(&(name, job)) = JOBS.iter().find(|(name, _)| *name == filter) {
+    let jobs: Vec<_> =
+        jobs.filter(|(name, _)| name.contains(&filter) || filter == "footprint").collect();
+    if let Some(&(name, job)) = jobs.iter().find(|(name, _)| *name == filter) {
         measure(name, job);
-    } else if cfg!(target_os = "linux") && "footprint".contains(&filter) {
+    } else if cfg!(target_os = "linux") && !jobs.is_empty() {
         println!("{:<42}{:>10}{:>12}{:>12}", "", "time", "peak KiB", "disk KiB");
-        for (name, _) in JOBS {
-            assert!(
-                Command::new(std::env::current_exe().unwrap())
-                    .arg(name)
-                    .status()
-                    .unwrap()
-                    .success()
-            );
+        for (name, _) in jobs {
+            let status = Command::new(std::env::current_exe().unwrap()).arg(name).status();
+            assert!(status.unwrap().success());
         }
     }
 }

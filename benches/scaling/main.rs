@@ -3,7 +3,10 @@
 //! Work that grows only as fast as its job shows ratios near 10. Time can be some times more where
 //! the smaller job fits in a cache.
 
+#[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "world")]
+mod worlds;
 
 use std::alloc::System;
 use std::hint::black_box;
@@ -22,7 +25,7 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 type Row = (&'static str, Duration, usize);
 
-/// The best time of five, and the bytes allocated.
+/// The best time of three, and the bytes allocated.
 fn measure<T>(
     rows: &mut Vec<Row>,
     name: &'static str,
@@ -33,7 +36,7 @@ fn measure<T>(
         black_box(work().unwrap());
         (start.elapsed(), region.change().bytes_allocated)
     };
-    let (time, bytes) = (0..5).map(|_| once()).min().unwrap();
+    let (time, bytes) = (0..3).map(|_| once()).min().unwrap();
     rows.push((name, time, bytes));
 }
 
@@ -65,6 +68,8 @@ fn measure_all(size: Size) -> Vec<Row> {
         let _ = bricked.place_block(corner, BlockId::new(1).unwrap(), &Shape::T);
     }
     measure(rows, "blocks_in", || bricked.blocks_in(all).map(Iterator::count));
+    let (cells, mut blocks) = (Vec::from_iter(all.positions()), vec![None; all.area() as usize]);
+    measure(rows, "blocks_at", || bricked.blocks_at(&cells, &mut blocks));
     measure(rows, "paste blocks", || scratch.paste((0, 0), &bricked, PasteOptions::new()));
     measure(rows, "turn blocks", || bricked.transformed(Transform::RotateLeft));
     let dir = tempfile::tempdir().unwrap();
@@ -110,6 +115,8 @@ fn measure_all(size: Size) -> Vec<Row> {
     let level = format!("Level:\n\n\nBricks:\n{0}Bonus:\n{0}", "abcdefghijkvxy\n".repeat(18));
     let set = level.repeat(all.area() as usize / 10_000);
     measure(rows, "import lbreakout", || Level::read_set(set.as_bytes()));
+    #[cfg(feature = "world")]
+    worlds::measure_all(rows, size).unwrap();
     table
 }
 
