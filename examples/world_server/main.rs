@@ -1,0 +1,112 @@
+//! An endless minesweeper that many threads view and play. It is backed up and mirrored while it
+//! runs, and resumes where it was killed.
+//!
+//! ```text
+//! cargo run --example world_server [FILE] [TICKS]
+//! ```
+//!
+//! Players read snapshots, which block nobody, and send their moves to the one thread that writes.
+//! Each tick is one durable commit. Kill the server however you like and start it again: the next
+//! tick follows the last one that was stored. Meanwhile, watch it from another terminal:
+//!
+//! ```text
+//! bytegrid show world.bworld --region -24,-12,48x24 --follow
+//! ```
+
+mod game;
+mod player;
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use bytegrid::mines::{MINE, REVEALED};
+use bytegrid::world::{Changes, Reader};
+use bytegrid::{Area, Error, Pattern, Result, Snapshot, World, WorldOptions};
+
+use crate::game::Move;
+
+const PLAYERS: u8 = 8;
+const TICK: Duration = Duration::from_millis(20);
+const BACKUP_EVERY: Duration = Duration::from_secs(1);
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut args = std::env::args().skip(1);
+    let path = args.next().unwrap_or("world.bworld".into());
+    let ticks = args.next().map_or(Ok(u64::MAX), |ticks| ticks.parse())?;
+    let (backup_path, mirror_path) = (format!("{path}.backup"), format!("{path}.mirror"));
+
+    let world = World::open_or_create(&path)?;
+    // Every tick is one commit, so the commit number is the clock.
+    println!("{path}: resuming after tick {}", world.commit_number());
+    let (reader, mirror) = (&world.reader(), open_mirror(&mirror_path, &world)?);
+
+    thread::scope(|scope| {
+        let (moves, inbox) = mpsc::channel();
+        let (running, stopped) = mpsc::channel();
+        let mut helpers = vec![
+            scope.spawn(|| keep_mirror(reader, mirror)),
+            scope.spawn(|| keep_backup(reader, &backup_path, stopped)),
+        ];
+        for number in 1..=PLAYERS {
+            let moves = moves.clone();
+            helpers.push(scope.spawn(move || player::play(number, reader, &moves)));
+        }
+        // Closing the world, or dropping it after an error, ends each reader's wait.
+        serve(world, &inbox, ticks)?;
+        drop(running);
+        helpers.into_iter().try_for_each(|helper| helper.join().expect("no thread panics"))
+    })?;
+
+    let last = Snapshot::open(&path)?;
+    for copy in [&backup_path, &mirror_path] {
+        if !Changes::between(&*Snapshot::open(copy)?, &last)?.is_empty() {
+            return Err(format!("{copy} differs from {path}").into());
+        }
+    }
+    println!("tick {} is saved, backed up and mirrored: {}", last.commit_number(), score(&last)?);
+    Ok(())
+}
+
+fn serve(mut world: World, inbox: &Receiver<Move>, ticks: u64) -> Result<()> {
+    for _ in 0..ticks {
+        thread::sleep(TICK);
+        let mut tx = world.begin()?;
+        game::tick(&mut tx, inbox.try_iter().collect())?;
+        println!("tick {} is saved", tx.commit()?);
+    }
+    world.close()
+}
+
+/// A mirror that was left by an earlier game at the same path starts again.
+fn open_mirror(path: &str, world: &Snapshot) -> Result<World> {
+    match WorldOptions::new().mirror(path, world) {
+        Err(Error::Diverged { .. }) => world.save(path).and_then(|()| World::open(path)),
+        opened => opened,
+    }
+}
+
+/// A mirror that falls behind skips ticks: one update covers them all.
+fn keep_mirror(reader: &Reader, mut mirror: World) -> Result<()> {
+    let mut next = Some(reader.latest()?);
+    while let Some(now) = next {
+        mirror.catch_up(&now)?;
+        next = reader.wait_after(&now, Duration::MAX)?;
+    }
+    mirror.close()
+}
+
+/// Saves a snapshot now and then, and once more at the end. The server never waits for it.
+fn keep_backup(reader: &Reader, path: &str, stopped: Receiver<()>) -> Result<()> {
+    while stopped.recv_timeout(BACKUP_EVERY) == Err(RecvTimeoutError::Timeout) {
+        let now = reader.latest()?;
+        now.save(path)?;
+        eprintln!("backed up tick {}: {}", now.commit_number(), score(&now)?);
+    }
+    reader.latest()?.save(path)
+}
+
+fn score(now: &Snapshot) -> Result<String> {
+    let count = |mine| now.count(Area::ALL, Pattern::from(REVEALED).with_flag(MINE, mine));
+    Ok(format!("{} cells cleared, {} mines set off", count(false)?, count(true)?))
+}
