@@ -4,6 +4,7 @@ mod conventions;
 mod kills;
 mod stopping;
 mod workflows;
+mod worlds;
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -50,6 +51,11 @@ impl Shell {
     }
 
     #[track_caller]
+    fn edit(&self, file: &str, script: &str) -> String {
+        self.exits(0, &format!("edit {file}"), script).0
+    }
+
+    #[track_caller]
     fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
     }
@@ -59,4 +65,11 @@ impl Shell {
         let (out, message) = self.exits(1, line, "");
         assert!(out.is_empty() && message.contains(words), "{message:?} does not say {words:?}");
     }
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn send(child: &std::process::Child, signal: i32) {
+    // SAFETY: `kill` takes plain numbers, and the id is that of a child that has not been reaped.
+    assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
 }

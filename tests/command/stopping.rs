@@ -6,7 +6,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use crate::Shell;
+use crate::{Shell, send};
 
 /// Runs the command after a line of shell that changes what it inherits.
 fn after(shell: &Shell, setup: &str, line: &str) -> Command {
@@ -33,12 +33,6 @@ fn start_writing(shell: &Shell, mut command: Command) -> Child {
         std::thread::sleep(Duration::from_millis(2));
     }
     child
-}
-
-#[allow(unsafe_code)]
-fn send(child: &Child, signal: i32) {
-    // SAFETY: `kill` takes plain numbers, and the id is that of a child that has not been reaped.
-    assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
 }
 
 /// Undoes any ignoring of the signal that this process has inherited.

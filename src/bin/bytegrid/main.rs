@@ -1,15 +1,13 @@
 //! The `bytegrid` command. It holds no grid logic: only arguments, output and progress.
 
 mod args;
-mod change;
-mod exchange;
-mod inspect;
+mod commands;
 mod interrupt;
-mod make;
 mod open;
 mod progress;
+mod report;
+mod sketch;
 mod streams;
-mod usage;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -17,11 +15,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::CommandFactory;
 
-use crate::args::{Cli, Command};
+use crate::args::{Cli, Command, Mirror};
+use crate::commands::{change, copy, export, get, import, info, make, path, show, stats};
 
 fn main() -> ExitCode {
-    let cli = usage::parse();
-    let must_finish = matches!(cli.command, Command::Edit(_));
+    let cli = args::parse();
+    let must_finish =
+        matches!(cli.command, Command::Edit(_) | Command::Mirror(Mirror { follow: true, .. }));
     match run(cli) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_closed_pipe(&error) && !must_finish => ExitCode::SUCCESS,
@@ -38,16 +38,20 @@ fn run(Cli { command, json }: Cli) -> Result<()> {
         Command::New(args) => make::new(&args),
         Command::Mines(args) => make::mines(&args),
         Command::Maze(args) => make::maze(&args),
-        Command::Import(args) => exchange::import(&args),
-        Command::Export(args) => exchange::export(&args),
-        Command::Diff(args) => exchange::diff(&args),
-        Command::Info { file } => inspect::info(&file, json),
-        Command::Stats { file, three_bv } => inspect::stats(&file, three_bv, json),
-        Command::Get { file, pos } => inspect::get(&file, pos, json),
-        Command::Show { file, region } => inspect::show(&file, region),
-        Command::Verify { file } => inspect::verify(&file, json),
-        Command::Path(args) => inspect::path(&args, json),
-        Command::Edit(target) => change::edit(&target),
+        Command::Import(args) => import::import(&args, json),
+        Command::Export(args) => export::export(&args),
+        Command::Diff(args) => copy::diff(&args),
+        Command::Backup(args) => copy::backup(&args, json),
+        Command::Mirror(args) => copy::mirror(&args, json),
+        Command::Info { file } => info::info(&file, json),
+        Command::Verify { file } => info::verify(&file, json),
+        Command::Stats(args) => stats::stats(&args, json),
+        Command::Get { file, cell } => get::get(&file, &cell, json),
+        Command::Meta { file, name } => get::meta(&file, &name, json),
+        Command::Show(args) => show::show(&args, json),
+        Command::Path(args) => path::path(&args, json),
+        Command::Edit(target) => change::edit(&target, json),
+        Command::Compact { file } => change::compact(&file, json),
         Command::Apply { target, patch } => change::apply(&target, &patch),
         Command::AddBricks { file } => change::add_bricks(&file),
         Command::Completions { shell } => {
@@ -76,6 +80,8 @@ fn remedy(error: &anyhow::Error) -> &'static str {
         Some(bytegrid::Error::AlreadyExists { .. }) => ": pass --force to replace it",
         Some(bytegrid::Error::Lossy { .. }) => ": pass --lossy to write it anyway",
         Some(bytegrid::Error::TransactionTooLarge { .. }) => ", or raise --memory",
+        Some(bytegrid::Error::NoSuchLayer { .. }) => ": `bytegrid info` lists the layers",
+        Some(bytegrid::Error::Diverged { .. }) => ": pass --force to replace it",
         _ => "",
     }
 }

@@ -1,19 +1,95 @@
-//! The one place where the command accepts the contract of a memory mapping.
+//! Telling a world from a grid, and opening either.
 //!
-//! Like any tool that maps its input, it trusts other programs not to write to the file or
-//! truncate it meanwhile. `docs/command-line.md` tells users so.
+//! This is the one place where the command accepts the contract of a memory mapping. Like any tool
+//! that maps its input, it trusts other programs not to write to a grid file or truncate it
+//! meanwhile. `docs/command-line.md` tells users so.
 #![allow(unsafe_code)]
 
 use std::path::Path;
 
-use bytegrid::{GridFile, MappedGrid, Result};
+use anyhow::{Result, ensure};
+use bytegrid::world::View;
+use bytegrid::{Area, GridFile, MappedGrid, Snapshot};
 
-pub fn reader(path: &Path) -> Result<MappedGrid> {
-    // SAFETY: see above.
-    unsafe { MappedGrid::open(path) }
+use crate::args::Region;
+use crate::streams::is_dash;
+
+/// A file that is open for reading.
+#[allow(clippy::large_enum_variant, reason = "a command has at most two")]
+pub enum Opened {
+    Grid(MappedGrid),
+    World(Snapshot),
 }
 
-pub fn writer(path: &Path) -> Result<GridFile> {
+/// Whether an existing file is a world, by its content. If it cannot be read, opening it as a grid
+/// says why.
+pub fn is_world(path: &Path) -> bool {
+    path.is_file() && bytegrid::is_world_file(path).unwrap_or(false)
+}
+
+/// Whether a new file is to be a world, by its name.
+pub fn names_a_world(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bworld"))
+}
+
+pub fn reader(path: &Path) -> Result<Opened> {
+    if is_world(path) {
+        return Ok(Opened::World(Snapshot::open(path)?));
+    }
     // SAFETY: see above.
-    unsafe { GridFile::open(path) }
+    Ok(Opened::Grid(unsafe { MappedGrid::open(path) }?))
+}
+
+pub fn grid_writer(path: &Path) -> Result<GridFile> {
+    // SAFETY: see above.
+    Ok(unsafe { GridFile::open(path) }?)
+}
+
+/// Refuses anything but a world, which `what` needs.
+pub fn expect_world(path: &Path, what: &str) -> Result<()> {
+    ensure!(
+        is_world(path) || matches!(reader(path)?, Opened::World(_)),
+        "{what} needs a world, and {path:?} is a grid: `bytegrid import` makes a .bworld file of it"
+    );
+    Ok(())
+}
+
+/// Refuses to write over the file that is being read. A world's readers hold no lock that would.
+pub fn expect_distinct(file: &Path, dest: &Path) -> Result<()> {
+    ensure!(
+        is_dash(dest) || !dest.is_file() || !same_file::is_same_file(file, dest).unwrap_or(false),
+        "{dest:?} is in use: it is the file that is being read"
+    );
+    Ok(())
+}
+
+/// The region that was asked for, or else the bounds, or else the extent. It is `None` in an empty
+/// world with no bounds.
+pub fn region(world: &View, asked: Option<&Region>) -> Result<Option<Area>> {
+    match asked.map(Region::in_world).or(world.bounds()) {
+        Some(area) => expect_inside(world, area).map(|()| Some(area)),
+        None => Ok(world.extent()?),
+    }
+}
+
+/// Refuses an area that is too large to copy out as a grid, whose time follows its size however
+/// little is in it.
+pub fn expect_window(area: Area) -> Result<()> {
+    ensure!(
+        area.cell_count() <= 1 << 30,
+        "the area {area} has more than 2^30 cells: choose a part with --region X,Y,WxH"
+    );
+    Ok(())
+}
+
+/// The library reads the ground outside a world's bounds as blank. The command refuses it, as it
+/// does for a grid.
+pub fn expect_inside(world: &View, area: Area) -> Result<()> {
+    let bounds = world.bounds().unwrap_or(Area::ALL);
+    let place = match area.cell_count() {
+        1 => format!("cell {} is", area.top_left()),
+        _ => format!("the area {area} reaches"),
+    };
+    ensure!(bounds.covers(area), "{place} outside the world, which is {bounds}");
+    Ok(())
 }

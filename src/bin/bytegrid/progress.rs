@@ -1,5 +1,6 @@
 //! Progress on standard error, shown only on a terminal and cleared afterwards.
 
+use std::panic::RefUnwindSafe;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -17,6 +18,20 @@ pub fn bar(what: &'static str, len: Option<u64>) -> ProgressBar {
         None => styled(ProgressBar::new_spinner(), what, "{spinner} {msg} {bytes}"),
     }
 }
+
+/// Shows a bar while `work` runs, and gives it a way to tell how much is done of how much.
+pub fn track<T>(what: &'static str, work: impl FnOnce(Tracker) -> T) -> T {
+    let bar = bar(what, Some(1));
+    let shared = bar.clone();
+    let result = work(Box::new(move |done, total| {
+        shared.set_length(total);
+        shared.set_position(done);
+    }));
+    bar.finish_and_clear();
+    result
+}
+
+pub type Tracker = Box<dyn Fn(u64, u64) + Send + Sync + RefUnwindSafe>;
 
 /// Shows a spinner while `work` runs.
 pub fn spin<T>(what: &'static str, work: impl FnOnce() -> T) -> T {

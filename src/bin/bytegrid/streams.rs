@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use crate::progress;
 
 const MAX_INPUT: u64 = 2 << 30;
-/// Enough of an input to tell that it is nothing that could be imported.
+/// Enough of an input to tell that it is not what it should be.
 const SNIFF: u64 = 64 << 10;
 
 pub fn is_dash(path: &Path) -> bool {
@@ -29,17 +29,20 @@ pub fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
-/// JSON escapes only the first 32 control characters, but a terminal obeys the others too.
-pub fn print_json(value: &serde_json::Value) -> Result<()> {
-    let mut text = String::new();
-    for letter in value.to_string().chars() {
-        if letter.is_control() {
-            text += &format!("\\u{:04x}", u32::from(letter))
-        } else {
-            text.push(letter)
-        }
-    }
-    print(text + "\n")
+/// Whether standard output is a pipe that nobody reads any longer.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+pub fn is_output_closed() -> bool {
+    let mut output = libc::pollfd { fd: libc::STDOUT_FILENO, events: 0, revents: 0 };
+    // SAFETY: `poll` is given one valid entry. With no events asked for, it reports only faults.
+    let ready = unsafe { libc::poll(&mut output, 1, 0) };
+    ready == 1 && output.revents & (libc::POLLERR | libc::POLLHUP) != 0
+}
+
+/// Elsewhere, the next write finds that out.
+#[cfg(not(unix))]
+pub fn is_output_closed() -> bool {
+    false
 }
 
 /// All of a file or standard input, unless its start fails `check_start`.
@@ -72,6 +75,11 @@ pub enum Content {
     Binary,
 }
 
+/// Whether `dest` is standard output, a device or a pipe, which is written to and not replaced.
+pub fn is_stream(dest: &Path) -> bool {
+    is_dash(dest) || fs::metadata(dest).is_ok_and(|old| !old.is_file())
+}
+
 /// Writes to standard output, or to a file that appears whole or not at all.
 pub fn write(
     dest: &Path,
@@ -87,8 +95,7 @@ pub fn write(
         fill(&mut io::stdout().lock())?;
         return Ok(io::stdout().flush()?);
     }
-    if fs::metadata(dest).is_ok_and(|old| !old.is_file()) {
-        // A device or a pipe is written to, not replaced.
+    if is_stream(dest) {
         let opened = File::options().write(true).open(dest);
         return Ok(fill(&mut opened.with_context(|| format!("cannot write {dest:?}"))?)?);
     }

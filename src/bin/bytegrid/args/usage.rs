@@ -1,10 +1,12 @@
 //! Reading the arguments, and reporting wrong ones without echoing their control characters.
 
 use std::ffi::OsString;
+use std::fmt::Display;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 
-use crate::args::Cli;
+use super::Cli;
 
 /// Exits after printing help, the version or a usage error.
 pub fn parse() -> Cli {
@@ -13,6 +15,11 @@ pub fn parse() -> Cli {
         let escaped = Cli::try_parse_from(std::env::args_os().map(escape)).err();
         escaped.unwrap_or_else(|| clap::Error::new(error.kind()).with_cmd(&Cli::command())).exit()
     })
+}
+
+/// Exits with a usage error that the parser could not know of.
+pub fn refuse(message: impl Display) -> ! {
+    Cli::command().error(ErrorKind::InvalidValue, message).exit()
 }
 
 fn escape(argument: OsString) -> OsString {

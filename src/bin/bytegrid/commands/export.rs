@@ -1,0 +1,87 @@
+//! `export`: a grid or a world, in any format that can be written.
+
+use anyhow::Result;
+use bytegrid::formats::{self, Destination, ExportOptions, Loss, WorldFormat};
+use bytegrid::render::Drawing;
+use bytegrid::world::View;
+use bytegrid::{MappedGrid, World};
+
+use crate::args::{Export, Region, refuse};
+use crate::open::{self, Opened};
+use crate::streams::{self, Content, note};
+use crate::{progress, sketch};
+
+pub fn export(args: &Export) -> Result<()> {
+    let format = args.format.or_else(|| WorldFormat::for_path(&args.dest)).unwrap_or_else(|| {
+        let remedy = match open::names_a_world(&args.dest) {
+            true => "`bytegrid backup` copies a world, and `bytegrid import` makes one of a grid",
+            false => "pass --format, or end its name in .tmx, .tmj, .csv, .png, .bgrid, .map, .maze or .mines",
+        };
+        refuse(format!("cannot tell the format of {:?}: {remedy}", args.dest))
+    });
+    open::expect_distinct(&args.file, &args.dest)?;
+    if args.layer.is_some() {
+        open::expect_world(&args.file, "--layer")?;
+    }
+    match open::reader(&args.file)? {
+        Opened::Grid(grid) => from_grid(&grid, format, args),
+        Opened::World(world) => from_world(&world, format, args),
+    }
+}
+
+fn from_grid(grid: &MappedGrid, format: WorldFormat, args: &Export) -> Result<()> {
+    let region = args.region.as_ref().map(Region::in_grid);
+    let rect = region.unwrap_or(grid.bounds());
+    let check = |only: Option<_>| {
+        progress::spin("checking", || {
+            only.map_or_else(|| grid.verify(), |rect| grid.verify_rect(rect))
+        })
+    };
+    match format {
+        WorldFormat::Text(format) => {
+            check(region)?;
+            let loss = if args.lossy { Loss::Allow } else { Loss::Refuse };
+            streams::write(&args.dest, args.force.force, Content::Text, |out| {
+                format.write(out, grid, rect, loss)
+            })
+        }
+        WorldFormat::Png => {
+            check(region)?;
+            sketch::write_png(Drawing::new(grid).within(rect), &args.dest, &args.scale, &args.force)
+        }
+        _ => {
+            check(None)?;
+            let world = progress::spin("reading", || World::from_grid(grid))?;
+            from_world(&world, format, args)
+        }
+    }
+}
+
+fn from_world(world: &View, format: WorldFormat, args: &Export) -> Result<()> {
+    let is_window = matches!(format, WorldFormat::Text(_) | WorldFormat::Grid)
+        || (format == WorldFormat::Png && args.layer.is_none());
+    if is_window && args.region.is_none() {
+        open::region(world, None)?.into_iter().try_for_each(open::expect_window)?;
+    }
+    let mut options = ExportOptions::default();
+    options.format = Some(format);
+    options.region = args.region.as_ref().map(Region::in_world);
+    options.layer = args.layer.clone();
+    options.tileset = args.tileset.clone();
+    options.scale = args.scale.scale;
+    options.lossy = args.lossy;
+    options.replace = args.force.force;
+
+    let mut notes = Vec::new();
+    let mut write = |destination: Destination<'_>| {
+        formats::export(world, destination, &options).map(|report| notes = report.notes)
+    };
+    if streams::is_stream(&args.dest) {
+        let content = if format.is_binary() { Content::Binary } else { Content::Text };
+        streams::write(&args.dest, false, content, |out| write(Destination::Stream(out)))?;
+    } else {
+        progress::spin("writing", || write(Destination::File(&args.dest)))?;
+    }
+    notes.iter().for_each(note);
+    Ok(())
+}

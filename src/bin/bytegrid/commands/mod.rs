@@ -1,0 +1,13 @@
+//! What each command does. Those that read a world do so on one snapshot, and take no lock. Those
+//! that read a grid check the pages on which their answer rests.
+
+pub mod change;
+pub mod copy;
+pub mod export;
+pub mod get;
+pub mod import;
+pub mod info;
+pub mod make;
+pub mod path;
+pub mod show;
+pub mod stats;
