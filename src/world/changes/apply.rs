@@ -3,14 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::piece::Grain;
-use super::{Changes, LayerChange, Pair};
+use super::{Changes, Pair};
 use crate::catalog::Catalog;
 use crate::encoding::link::BlockId;
 use crate::error::{Error, Result};
 use crate::geometry::Area;
-use crate::world::edit::{Transaction, insert_layer};
+use crate::world::edit::Transaction;
 use crate::world::tree::plane::{BLOCK_DATA, CELL_DATA, CELLS};
-use crate::world::tree::square::EVERYWHERE;
 
 impl Transaction<'_> {
     /// Makes the changes, if all that they change is as they expect. Otherwise the error is
@@ -57,84 +56,6 @@ impl Transaction<'_> {
                 .filter(|&area| !tx.writable().covers(area))
                 .try_for_each(|area| tx.check_inside(area, tx.writable()))
         })
-    }
-
-    fn apply_to_layers(&mut self, changes: &Changes) -> Result<()> {
-        let mut targets = Vec::new();
-        for change in &changes.layers {
-            let (info, is_in_both) = (change.info(), change.layer.iter().all(Option::is_some));
-            let is_added = change.layer[0].is_none() && !changes.is_cropped;
-            match self.schema.counterpart(info).filter(|ours| ours.is_like(info) && !is_added) {
-                Some(ours) => targets.push((change, ours.id)),
-                None => expect(is_added || (changes.is_cropped && !is_in_both), || {
-                    format!("layer {:?}", info.name)
-                })?,
-            }
-        }
-        targets.iter().try_for_each(|&(change, id)| self.apply_to_layer(change, id))?;
-        if changes.is_cropped {
-            return Ok(());
-        }
-
-        // Every layer whose name goes or comes is taken out first, so that two can swap their names.
-        let mut inserted = Vec::new();
-        let mut schema = (*self.schema).clone();
-        for (change, id) in targets {
-            let names =
-                change.layer.each_ref().map(|layer| layer.as_ref().map(|(_, info)| info.name()));
-            let Some(position) = self
-                .layers()
-                .iter()
-                .position(|ours| ours.id == id)
-                .filter(|_| names[0] != names[1])
-            else {
-                continue;
-            };
-            let mut ours = self.layers()[position].clone();
-            expect(Some(ours.name()) == names[0], || format!("the name of layer {:?}", ours.name))?;
-            schema.layers.retain(|layer| layer.id != id);
-            match &change.layer[1] {
-                Some((position, new)) => {
-                    ours.name.clone_from(&new.name);
-                    inserted.push((*position, ours));
-                }
-                None => expect(self.is_blank(&ours)?, || {
-                    format!("layer {:?}, which has gained values,", ours.name)
-                })?,
-            }
-        }
-        let added = || changes.layers.iter().filter(|change| change.layer[0].is_none());
-        inserted.extend(added().filter_map(|change| change.layer[1].clone()));
-        inserted.sort_by_key(|&(position, _)| position);
-        for (position, info) in inserted {
-            expect(schema.counterpart(&info).is_none(), || {
-                format!("layer {:?}, which already exists,", info.name)
-            })?;
-            insert_layer(&mut schema, position, info)?;
-        }
-        self.edit_schema(|old| {
-            *old = schema;
-            Ok(())
-        })?;
-        added().try_for_each(|change| self.apply_to_layer(change, change.info().id))
-    }
-
-    fn apply_to_layer(&mut self, change: &LayerChange, id: u64) -> Result<()> {
-        let (first, what) = (self.plane_index(id)?, format!("layer {:?} at", change.info().name));
-        for (plane, pieces) in (first..).zip(&change.pieces) {
-            pieces
-                .iter()
-                .try_for_each(|piece| piece.apply(self.tree_mut(plane), Grain::Value, &what))?;
-        }
-        Ok(())
-    }
-
-    fn is_blank(&self, layer: &crate::world::layer::LayerInfo) -> Result<bool> {
-        let mut extent = Area::default();
-        layer
-            .plane_ids()
-            .try_for_each(|id| self.tree(self.plane_index(id)?).extend(&mut extent, EVERYWHERE))?;
-        Ok(extent.is_empty())
     }
 
     fn apply_to_blocks(&mut self, changes: &Changes) -> Result<()> {
@@ -196,6 +117,6 @@ fn kind(id: BlockId) -> String {
     format!("the kind of block id {id}")
 }
 
-fn expect(holds: bool, place: impl FnOnce() -> String) -> Result<()> {
+pub(super) fn expect(holds: bool, place: impl FnOnce() -> String) -> Result<()> {
     if holds { Ok(()) } else { Err(Error::ChangeConflict { place: place() }) }
 }

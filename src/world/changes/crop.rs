@@ -38,9 +38,7 @@ impl Changes {
         Self {
             catalogs: self.catalogs.clone(),
             cells,
-            layers: layers
-                .filter(|change| change.pieces.iter().any(|pieces| !pieces.is_empty()))
-                .collect(),
+            layers: layers.filter(LayerChange::alters_values).collect(),
             data: self.data.iter().filter(|(point, _)| area.contains(point)).cloned().collect(),
             blocks: blocks::cropped(&self.blocks, area),
             is_cropped: true,

@@ -64,11 +64,7 @@ impl<'a> Differ<'a> {
             unless_equal(self.views.map(View::catalog)).map(|pair| pair.map(Clone::clone));
         for layer in self.matched_layers() {
             let change = self.layer_change(layer)?;
-            let is_renamed =
-                change.layer.each_ref().map(|layer| layer.as_ref().map(|(_, info)| info.name()));
-            if is_renamed[0] != is_renamed[1]
-                || change.pieces.iter().any(|pieces| !pieces.is_empty())
-            {
+            if change.alters_the_table() || change.alters_values() {
                 changes.layers.push(change);
             }
         }
@@ -137,7 +133,12 @@ impl<'a> Differ<'a> {
             let found = unmatched.iter().position(|(_, other)| is_same(layer, other));
             [Some((position, layer.clone())), found.map(|at| unmatched.remove(at))]
         };
-        let mut pairs: Vec<_> = old.iter().enumerate().map(with_match).collect();
+        let mut pairs: Vec<Pair<_>> = old.iter().enumerate().map(with_match).collect();
+        // Layers that only close up or make room have not moved.
+        if pairs.iter().filter_map(|[_, new]| Some(new.as_ref()?.0)).is_sorted() {
+            let staying = pairs.iter_mut().filter(|[_, new]| new.is_some());
+            staying.flatten().flatten().for_each(|(position, _)| *position = 0);
+        }
         pairs.extend(unmatched.into_iter().map(|layer| [None, Some(layer)]));
         pairs
     }

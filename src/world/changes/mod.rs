@@ -4,6 +4,7 @@ mod apply;
 mod blocks;
 mod codec;
 mod crop;
+mod layers;
 mod make;
 mod piece;
 
@@ -12,8 +13,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use self::blocks::Placed;
+use self::layers::LayerChange;
 use self::piece::Piece;
-use super::layer::LayerInfo;
 use super::tile;
 use crate::catalog::Catalog;
 use crate::encoding::cell::{DOWN_WALL, Flag, RIGHT_WALL};
@@ -59,22 +60,6 @@ pub struct Changes {
     /// Cropped changes alter neither the catalog nor the table of layers. They keep `catalogs` only to
     /// check that the blocks which they place still mean the same.
     is_cropped: bool,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-struct LayerChange {
-    /// Its place in the table and its description, where it exists. It does on at least one side.
-    layer: Pair<Option<(usize, LayerInfo)>>,
-    /// For each of its planes. A layer that does not exist counts as blank.
-    pieces: Vec<Vec<Piece>>,
-}
-
-impl LayerChange {
-    /// The description from before, or else from after.
-    fn info(&self) -> &LayerInfo {
-        let (_, info) = self.layer.iter().flatten().next().expect("the layer exists on one side");
-        info
-    }
 }
 
 impl Changes {

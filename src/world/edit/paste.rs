@@ -200,9 +200,9 @@ impl Transaction<'_> {
     fn paste_layer(&mut self, area: Area, StampLayer { info, planes }: &StampLayer) -> Result<()> {
         let id = match self.schema.counterpart(info) {
             Some(ours) => ours.expect(info.value_type, info.on_edges).map(|()| ours.id)?,
-            None => self
-                .edit_schema(|schema| insert_layer(schema, usize::MAX, info.clone()))
-                .map(|()| info.id)?,
+            None => {
+                self.edit_schema(|schema| insert_layer(schema, info.clone())).map(|()| info.id)?
+            }
         };
         let first = self.plane_index(id)?;
         for (half, values) in Half::BOTH.into_iter().zip(planes) {

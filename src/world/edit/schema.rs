@@ -83,17 +83,17 @@ impl Transaction<'_> {
             on_edges,
             blank: blank.to_word(),
         };
-        self.edit_schema(|schema| insert_layer(schema, usize::MAX, info))
+        self.edit_schema(|schema| insert_layer(schema, info))
     }
 }
 
-/// Puts a layer at `position` in the table, or else at its end.
-pub(crate) fn insert_layer(schema: &mut Schema, position: usize, info: LayerInfo) -> Result<()> {
+/// Puts a layer at the end of the table.
+pub(crate) fn insert_layer(schema: &mut Schema, info: LayerInfo) -> Result<()> {
     check_new_name(schema, &info.name)?;
     if schema.layers.len() >= MAX_LAYERS {
         return Err(Error::invalid("layer", format!("a world can have at most {MAX_LAYERS}")));
     }
-    schema.layers.insert(position.min(schema.layers.len()), info);
+    schema.layers.push(info);
     Ok(())
 }
 

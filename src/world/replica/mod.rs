@@ -62,7 +62,8 @@ impl Snapshot {
     ///
     /// With an `area`, the replica is to hold only the tiles that it touches and one more all round, so
     /// that its walls and blocks are whole, and all the metadata. Ground that is new to the replica is
-    /// sent whole, and ground that it no longer needs becomes blank.
+    /// sent whole, and ground that it no longer needs becomes blank. A block that does not touch the area
+    /// may be missing, or lack some of its cells.
     ///
     /// If `version` is not in this snapshot's history, the error is [`Error::Diverged`].
     pub fn update_since(&self, version: Version, area: impl Into<Option<Area>>) -> Result<Update> {

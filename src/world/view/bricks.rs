@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::{Cursor, View};
+use crate::encoding::shape::Shape;
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Point, Pos, Size};
 use crate::grid::trace::{Block, Bricks, Footprint};
@@ -15,17 +16,22 @@ const MIDDLE: Pos = Pos::new(256, 256);
 type Framed<'a> = Bricks<&'a dyn Fn(usize) -> u8>;
 
 /// Reads blocks, and remembers its last few tiles.
-pub(crate) struct BrickReader<'a>(RefCell<Cursor<'a, u8>>);
+pub(crate) struct BrickReader<'a> {
+    bytes: RefCell<Cursor<'a, u8>>,
+    /// The tiles that a replica of only a part of a world holds. Their edge may cut blocks.
+    held: Option<Area>,
+}
 
 impl<'a> BrickReader<'a> {
     pub(crate) fn new(view: &'a View) -> Self {
-        Self(RefCell::new(Cursor::new(view.tree(BRICKS))))
+        let held = view.upstream.as_ref().and_then(|upstream| upstream.version.area);
+        Self { bytes: RefCell::new(Cursor::new(view.tree(BRICKS))), held }
     }
 
     /// The brick byte at `point`, which is 0 past the world's limits.
     #[inline]
     pub(crate) fn byte(&self, point: Point) -> Result<u8> {
-        if Area::ALL.contains(point) { self.0.borrow_mut().get(point) } else { Ok(0) }
+        if Area::ALL.contains(point) { self.bytes.borrow_mut().get(point) } else { Ok(0) }
     }
 
     pub(crate) fn block_at(&self, point: Point) -> Result<Option<Block<Point>>> {
@@ -42,11 +48,15 @@ impl<'a> BrickReader<'a> {
         self.around(point, |bricks| bricks.checked_footprint(MIDDLE)).map(placed)
     }
 
+    fn is_near_the_edge(&self, point: Point) -> bool {
+        self.held.is_some_and(|held| !held.covers(Area::from(point).grown(Shape::MAX_SIDE)))
+    }
+
     fn around<T>(
         &self,
         point: Point,
-        trace: impl FnOnce(Framed<'_>) -> Result<T>,
-    ) -> Result<(Area, T)> {
+        trace: impl FnOnce(Framed<'_>) -> Result<Option<T>>,
+    ) -> Result<(Area, Option<T>)> {
         let frame = Area::new(point.offset(-(MIDDLE.x as i32), -(MIDDLE.y as i32)), FRAME);
         // The tracer's reads cannot fail, so a failure is kept here, and outranks its answer.
         let failure = Cell::new(None);
@@ -58,6 +68,10 @@ impl<'a> BrickReader<'a> {
         };
         let traced = trace(Bricks { size: FRAME, byte_at: &byte_at });
         match (failure.take(), traced) {
+            // What is left of a block that the edge of a replica cuts counts as no block.
+            (None, Err(Error::BrokenBlock { .. })) if self.is_near_the_edge(point) => {
+                Ok((frame, None))
+            }
             (None, Err(Error::BrokenBlock { pos, cause })) => {
                 Err(Error::BrokenBlockAt { point: frame.global(pos), cause })
             }

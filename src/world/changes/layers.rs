@@ -1,0 +1,129 @@
+//! Changes to the values of layers, and to the table of layers.
+
+use super::apply::expect;
+use super::piece::{Grain, Piece};
+use super::{Changes, Pair};
+use crate::error::Result;
+use crate::geometry::Area;
+use crate::world::edit::{Transaction, insert_layer};
+use crate::world::layer::LayerInfo;
+use crate::world::tree::square::EVERYWHERE;
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) struct LayerChange {
+    /// Its place in the table and its description, where it exists. It does on at least one side. The
+    /// two places are equal unless it changes its order among the layers that stay.
+    pub(super) layer: Pair<Option<(usize, LayerInfo)>>,
+    /// For each of its planes. A layer that does not exist counts as blank.
+    pub(super) pieces: Vec<Vec<Piece>>,
+}
+
+impl LayerChange {
+    /// The description from before, or else from after.
+    pub(super) fn info(&self) -> &LayerInfo {
+        let (_, info) = self.layer.iter().flatten().next().expect("the layer exists on one side");
+        info
+    }
+
+    /// Whether the layer comes, goes, moves or is renamed.
+    pub(super) fn alters_the_table(&self) -> bool {
+        match &self.layer {
+            [Some((from, old)), Some((to, new))] => from != to || old.name != new.name,
+            _ => true,
+        }
+    }
+
+    pub(super) fn alters_values(&self) -> bool {
+        self.pieces.iter().any(|pieces| !pieces.is_empty())
+    }
+}
+
+impl Transaction<'_> {
+    pub(super) fn apply_to_layers(&mut self, changes: &Changes) -> Result<()> {
+        let (mut altered, mut added) = (Vec::new(), Vec::new());
+        for change in &changes.layers {
+            let info = change.info();
+            let ours = self.schema.counterpart(info).filter(|ours| ours.is_like(info));
+            let id = ours.map(|ours| ours.id);
+            match &change.layer {
+                // The layer may rightly be missing, and a namesake would then be some other layer.
+                [None, _] | [_, None] if changes.is_cropped && id != Some(info.id) => continue,
+                [None, _] if !changes.is_cropped => {
+                    added.push(change);
+                    continue;
+                }
+                _ => expect(id.is_some(), || format!("layer {:?}", info.name))?,
+            }
+            let id = id.unwrap_or(info.id);
+            self.apply_to_values(change, id)?;
+            if !changes.is_cropped && change.alters_the_table() {
+                altered.push((change, id));
+            }
+        }
+        if !(altered.is_empty() && added.is_empty()) {
+            self.apply_to_table(&altered, &added)?;
+        }
+        added.into_iter().try_for_each(|change| self.apply_to_values(change, change.info().id))
+    }
+
+    fn apply_to_values(&mut self, change: &LayerChange, id: u64) -> Result<()> {
+        let (first, what) = (self.plane_index(id)?, format!("layer {:?} at", change.info().name));
+        for (plane, pieces) in (first..).zip(&change.pieces) {
+            for piece in pieces {
+                piece.apply(self.tree_mut(plane), Grain::Value, &what)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `altered` has the id here of each layer that goes, moves or is renamed.
+    fn apply_to_table(
+        &mut self,
+        altered: &[(&LayerChange, u64)],
+        added: &[&LayerChange],
+    ) -> Result<()> {
+        let mut placed: Vec<_> =
+            added.iter().filter_map(|change| change.layer[1].clone()).collect();
+        let mut table = Vec::new();
+        for mut ours in self.layers().iter().cloned() {
+            let change = altered.iter().find(|(_, id)| *id == ours.id);
+            let Some([Some((from, old)), new]) = change.map(|(change, _)| &change.layer) else {
+                table.push(ours);
+                continue;
+            };
+            let new_name = new.as_ref().map(|(_, new)| &new.name);
+            if new_name != Some(&old.name) {
+                expect(ours.name == old.name, || format!("the name of layer {:?}", ours.name))?;
+                ours.name.clone_from(new_name.unwrap_or(&old.name));
+            }
+            match new {
+                Some((to, _)) if to == from => table.push(ours),
+                Some((to, _)) => placed.push((*to, ours)),
+                None => expect(self.is_blank(&ours)?, || {
+                    format!("layer {:?}, which has gained values,", ours.name)
+                })?,
+            }
+        }
+        placed.sort_by_key(|&(position, _)| position);
+        for (position, info) in placed {
+            table.insert(position.min(table.len()), info);
+        }
+        // Names are checked only now, so that two layers can swap theirs.
+        self.edit_schema(|schema| {
+            schema.layers.clear();
+            table.into_iter().try_for_each(|info| {
+                let place = || format!("layer {:?}, which already exists,", info.name);
+                expect(schema.counterpart(&info).is_none(), place)?;
+                insert_layer(schema, info)
+            })
+        })
+    }
+
+    fn is_blank(&self, layer: &LayerInfo) -> Result<bool> {
+        let mut extent = Area::default();
+        for id in layer.plane_ids() {
+            self.tree(self.plane_index(id)?).extend(&mut extent, EVERYWHERE)?;
+        }
+        Ok(extent.is_empty())
+    }
+}
