@@ -1,0 +1,71 @@
+"""Unbounded 2D worlds of cells and typed layers in one crash-safe file, as NumPy arrays.
+
+A cell is `(x, y)`, an area is `(x, y, width, height)`, and arrays are indexed `[y, x]`.
+
+>>> import bytegrid
+>>> world = bytegrid.World()  # or World.create("w.bworld")
+>>> with world.transaction() as tx:
+...     tx.add_layer("heat", "float32", blank=20.0)
+...     tx.write((-1, 0), "heat", [[35.5, 36.0]])
+>>> world.read((-2, 0, 3, 1), "heat")
+array([[20. , 35.5, 36. ]], dtype=float32)
+"""
+
+from ._errors import (
+    ConflictError,
+    DamagedError,
+    Error,
+    FormatError,
+    InternalError,
+    InvalidError,
+    LimitError,
+    NoSuchLayerError,
+    StateError,
+    VersionError,
+)
+from ._native import (
+    Changes,
+    Committed,
+    Reader,
+    Snapshot,
+    Transaction,
+    View,
+    World,
+    __version__,
+    open,
+    open_grid,
+)
+from ._records import Block, Cell, Kind, Layer, Picture, Report, Route
+from ._values import SIDES, TERRAINS
+
+__all__ = [
+    "SIDES",
+    "TERRAINS",
+    "Block",
+    "Cell",
+    "Changes",
+    "Committed",
+    "ConflictError",
+    "DamagedError",
+    "Error",
+    "FormatError",
+    "InternalError",
+    "InvalidError",
+    "Kind",
+    "Layer",
+    "LimitError",
+    "NoSuchLayerError",
+    "Picture",
+    "Reader",
+    "Report",
+    "Route",
+    "Snapshot",
+    "StateError",
+    "Transaction",
+    "VersionError",
+    "View",
+    "World",
+    "__version__",
+    "open",
+    "open_grid",
+]

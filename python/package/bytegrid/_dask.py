@@ -1,0 +1,79 @@
+"""Layers as Dask arrays, and Dask arrays into layers."""
+
+import operator
+import os
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import InvalidError, LimitError
+from ._extras import needs
+from ._native import Snapshot, Transaction, World
+from ._pieces import TILE, blocks, check_shape, spans
+from ._records import Area, Point
+from ._streams import COMMIT_BYTES, add_if_missing, describe, write_blocks
+from ._versions import ADVICE, Address, address, reopen
+
+with needs("dask"):
+    import dask.array as da
+    from dask.base import tokenize
+
+MAX_CHUNKS = 1 << 20
+
+# A task reads each tile once, so only the tree's nodes are worth keeping.
+TASK_CACHE = 1 << 20
+
+
+def to_dask(now: Snapshot, layer: str | None, area: Any, chunks: Any, side: Any) -> da.Array:
+    dtype, source = describe(now, layer, side).dtype, address(now)
+    left, top, width, height = area = now._area(area)
+    chunk_height, chunk_width = _chunk_shape(chunks, dtype.itemsize)
+    if max(1, height / chunk_height) * max(1, width / chunk_width) > MAX_CHUNKS:
+        raise LimitError(
+            f"the area {area} has over {MAX_CHUNKS} chunks: give a smaller one, or larger chunks"
+        )
+    rows, columns = spans(top, height, chunk_height), spans(left, width, chunk_width)
+    name = _prefix(source.path) + tokenize(source.version, layer, side, rows, columns)
+    tasks = {
+        (name, i, j): (partial(read_chunk, source, (x, y, width, height), layer, side),)
+        for i, (y, height) in enumerate(rows)
+        for j, (x, width) in enumerate(columns)
+    }
+    lengths = tuple(tuple(length for _, length in axis) for axis in (rows, columns))
+    return da.Array(tasks, name, lengths, meta=np.empty((0, 0), dtype))
+
+
+def read_chunk(source: Address, area: Area, layer: str | None, side: Any) -> NDArray[Any]:
+    """A task. It opens the file for itself, so workers keep no state and hold no file open."""
+    return reopen(source, TASK_CACHE).read(area, layer, side=side)
+
+
+def write_dask(world: World, top_left: Point, layer: str | None, array: Any, side: Any) -> None:
+    if not isinstance(array, np.ndarray):
+        array = da.asarray(array)
+    check_shape(array.shape)
+    names, own = array.dask.layers if isinstance(array, da.Array) else (), _prefix(str(world.path))
+    if array.nbytes > COMMIT_BYTES and any(str(name).startswith(own) for name in names):
+        raise InvalidError(f"the array reads this world, which writing it will change: {ADVICE}")
+
+    def prepare(tx: Transaction) -> None:
+        add_if_missing(tx, layer, side, array.dtype, None)
+
+    area = (*top_left, array.shape[1], array.shape[0])
+    write_blocks(world, area, layer, side, prepare, blocks(top_left, array, "f64"))
+
+
+def _prefix(path: str) -> str:
+    """How the names of all arrays that read this file start."""
+    return f"bytegrid-{tokenize(os.path.realpath(path))}"
+
+
+def _chunk_shape(chunks: Any, itemsize: int) -> tuple[int, int]:
+    if chunks is None:
+        chunks = 2048 if itemsize <= 2 else 1024
+    lengths = [operator.index(length) for length in (chunks if np.ndim(chunks) else [chunks] * 2)]
+    if len(lengths) != 2 or any(length <= 0 or length % TILE for length in lengths):
+        raise InvalidError(f"chunks must be one or two positive multiples of {TILE}, not {chunks}")
+    return lengths[0], lengths[1]

@@ -1,0 +1,80 @@
+"""The plain results of calls."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Point = tuple[int, int]
+Area = tuple[int, int, int, int]
+
+
+class Layer(NamedTuple):
+    """A layer's description. `type` is bytegrid's name for it, such as "f32" or "side"."""
+
+    name: str
+    type: str
+    dtype: np.dtype[Any]
+    blank: Any
+    edges: bool
+
+
+class Cell(NamedTuple):
+    """A cell's terrain, the numbers of its set flags, the sides that have walls, and its byte."""
+
+    terrain: str
+    flags: list[int]
+    walls: list[str]
+    byte: int
+
+
+class Block(NamedTuple):
+    """A block's id, its first cell in reading order, the area around it, and its shape in rows."""
+
+    id: int
+    origin: Point
+    area: Area
+    shape: str
+
+
+class Kind(NamedTuple):
+    """A kind of block. `hits` is how many more break it, or None if none do."""
+
+    name: str
+    shape: str
+    colour: tuple[int, int, int]
+    effect: str
+    hits: int | None
+
+
+class Route(NamedTuple):
+    """A row of `x, y` for each cell from the start to the goal, and the sum of the steps' costs."""
+
+    cells: NDArray[np.int64]
+    cost: float
+
+
+class Report(NamedTuple):
+    """What an import or an export did. The notes say what was left out."""
+
+    format: str
+    area: Area
+    layers: list[str]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A PNG, which a notebook shows by itself."""
+
+    png: bytes = field(repr=False)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the PNG to a file."""
+        Path(path).write_bytes(self.png)
+
+    def _repr_png_(self) -> bytes:
+        return self.png

@@ -1,0 +1,38 @@
+//! The native half of the Python package. It converts arguments and results, and has no grid logic.
+//!
+//! The doc comments of classes and methods are their Python docstrings. `package/bytegrid` has the
+//! stubs, the checked conversion of arrays, and all that uses Dask or Zarr.
+
+mod args;
+mod arrays;
+mod changes;
+mod errors;
+mod grid;
+mod item;
+mod plane;
+mod records;
+mod snapshot;
+mod transaction;
+mod view;
+mod world;
+mod writer;
+
+use pyo3::prelude::*;
+
+/// The classes and functions of `bytegrid` that are written in Rust.
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        changes::Changes,
+        grid::open_grid,
+        snapshot::{Committed, Reader, Snapshot, open},
+        transaction::Transaction,
+        view::View,
+        world::World,
+    };
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+}

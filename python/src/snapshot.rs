@@ -1,0 +1,238 @@
+//! `Snapshot`, what it shares with `World`, and `Reader`.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use bytegrid::{Area, WorldOptions, world};
+use pyo3::prelude::*;
+
+use crate::args::Arg;
+use crate::changes::Changes;
+use crate::errors::{Result, detached, invalid};
+use crate::records::{Object, call};
+use crate::view::{Source, View};
+
+/// What a `Snapshot` and a `World` share: each stands for a commit, which for a world is its last.
+#[pyclass(module = "bytegrid", frozen, subclass, extends = View)]
+pub struct Committed;
+
+#[pymethods]
+impl Committed {
+    /// How many commits have changed the world.
+    #[getter]
+    fn commit(slf: &Bound<'_, Self>) -> Result<u64> {
+        Ok(Self::get(slf)?.commit_number())
+    }
+
+    /// Which commit of which history this is. Equal versions have equal contents.
+    #[getter]
+    fn version(slf: &Bound<'_, Self>) -> Result<Vec<u8>> {
+        Ok(Self::get(slf)?.version().to_bytes())
+    }
+
+    /// The absolute path of the file, or None for a world in memory.
+    #[getter]
+    fn path(slf: &Bound<'_, Self>) -> Result<Option<PathBuf>> {
+        Ok(Self::get(slf)?.path().map(Into::into))
+    }
+
+    /// Whether `close` was called.
+    #[getter]
+    fn closed(slf: &Bound<'_, Self>) -> bool {
+        matches!(slf.as_super().get().source(), Source::Closed(_))
+    }
+
+    /// A snapshot of this commit, which outlasts later commits and `close`.
+    fn snapshot<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, Snapshot>> {
+        Snapshot::wrap(slf.py(), Self::get(slf)?)
+    }
+
+    /// The changes that turn `earlier` into this commit. The time follows the difference.
+    fn changes_since(slf: &Bound<'_, Self>, earlier: &Bound<'_, Self>) -> Result<Changes> {
+        let (old, new) = (Self::get(earlier)?, Self::get(slf)?);
+        detached(slf.py(), || world::Changes::between(&old, &new).map(Changes))
+    }
+
+    /// Saves a compact copy of this commit, with its version. It appears whole or not at all.
+    #[pyo3(signature = (path, *, replace=false))]
+    fn backup(slf: &Bound<'_, Self>, path: Arg<PathBuf>, replace: bool) -> Result<()> {
+        let snapshot = Self::get(slf)?;
+        detached(slf.py(), || WorldOptions::new().replace(replace).save(&path.0, &snapshot))
+    }
+
+    /// Checks all that is stored, and raises `DamagedError` with the places that fail.
+    fn verify(slf: &Bound<'_, Self>) -> Result<()> {
+        let snapshot = Self::get(slf)?;
+        detached(slf.py(), || snapshot.verify().map(drop))
+    }
+
+    /// A layer as a lazy Dask array, in chunks of whole tiles. A layer of None is the cells.
+    ///
+    /// Its tasks carry the file's path and this version, and raise `VersionError` if they find
+    /// another. The area is by default the bounds, or else the extent. `chunks` is a height and a
+    /// width, or one number for both, in multiples of 64.
+    #[pyo3(signature = (layer, area=None, *, chunks=None, side=None))]
+    fn to_dask<'py>(
+        slf: &Bound<'py, Self>,
+        layer: Option<&str>,
+        area: Option<Object<'py>>,
+        chunks: Option<Object<'py>>,
+        side: Option<&str>,
+    ) -> Result<Object<'py>> {
+        call(
+            slf.py(),
+            "bytegrid._dask",
+            "to_dask",
+            (Self::snapshot(slf)?, layer, area, chunks, side),
+        )
+    }
+
+    /// Writes a layer as a Zarr v3 array, and returns it. A layer of None is the cells.
+    ///
+    /// `store` is a path, a URL or a store of `zarr`. The attribute "origin" is the area's `[x, y]`,
+    /// the fill value is the blank value, and blank chunks are not stored. Other keywords, such as
+    /// `chunks`, `overwrite` and `storage_options`, go to `zarr.create_array`.
+    #[pyo3(signature = (store, layer, area=None, *, side=None, **options))]
+    fn to_zarr<'py>(
+        slf: &Bound<'py, Self>,
+        store: Object<'py>,
+        layer: Option<&str>,
+        area: Option<Object<'py>>,
+        side: Option<&str>,
+        options: Option<Bound<'py, pyo3::types::PyDict>>,
+    ) -> Result<Object<'py>> {
+        let args = (Self::snapshot(slf)?, store, layer, area, side, options);
+        call(slf.py(), "bytegrid._zarr", "to_zarr", args)
+    }
+
+    fn __repr__(slf: &Bound<'_, Self>) -> Result<String> {
+        let class = slf.get_type().name()?;
+        let Ok(now) = Self::get(slf) else { return Ok(format!("<bytegrid.{class}, closed>")) };
+        let place = now.path().map_or("in memory".into(), |path| format!("of {path:?}"));
+        let layers: Vec<_> = now.layers().iter().map(|info| info.name()).collect();
+        Ok(format!("<bytegrid.{class} {place}, commit {}, layers {layers:?}>", now.commit_number()))
+    }
+
+    fn __enter__(slf: Bound<'_, Self>) -> Result<Bound<'_, Self>> {
+        Self::get(&slf).map(|_| slf)
+    }
+
+    #[pyo3(signature = (_exception_type, _exception, _traceback, /))]
+    fn __exit__(
+        slf: &Bound<'_, Self>,
+        _exception_type: Object<'_>,
+        _exception: Object<'_>,
+        _traceback: Object<'_>,
+    ) -> PyResult<()> {
+        slf.call_method0("close").map(drop)
+    }
+}
+
+impl Committed {
+    pub fn get(slf: &Bound<'_, Self>) -> Result<bytegrid::Snapshot> {
+        slf.as_super().get().snapshot()
+    }
+}
+
+/// A world as of one commit. It never changes, blocks nobody, and can be read by many threads.
+///
+/// It pickles as its file's path and its version.
+#[pyclass(module = "bytegrid", frozen, extends = Committed)]
+pub struct Snapshot;
+
+#[pymethods]
+impl Snapshot {
+    /// Lets go of the file and the cache, as dropping the snapshot does.
+    fn close(slf: &Bound<'_, Self>) {
+        slf.as_super().as_super().get().close("the snapshot is closed");
+    }
+
+    fn __reduce__<'py>(slf: &Bound<'py, Self>) -> Result<Object<'py>> {
+        call(slf.py(), "bytegrid._versions", "reduce", (slf,))
+    }
+}
+
+impl Snapshot {
+    fn wrap(py: Python<'_>, snapshot: bytegrid::Snapshot) -> Result<Bound<'_, Self>> {
+        let view = View::new(Source::Snapshot(snapshot));
+        Ok(Bound::new(py, view.add_subclass(Committed).add_subclass(Self))?)
+    }
+}
+
+pub fn options(bounds: Option<Arg<Area>>, cache: Option<Arg<usize>>) -> WorldOptions {
+    let options =
+        bounds.into_iter().fold(WorldOptions::new(), |options, area| options.bounds(area.0));
+    cache.into_iter().fold(options, |options, bytes| options.cache(bytes.0))
+}
+
+/// A snapshot of a world file's latest commit, also while another process writes it.
+///
+/// `cache` is the most bytes of decoded tiles to keep: 256 MiB by default.
+#[pyfunction]
+#[pyo3(signature = (path, *, cache=None))]
+pub fn open(
+    py: Python<'_>,
+    path: Arg<PathBuf>,
+    cache: Option<Arg<usize>>,
+) -> Result<Bound<'_, Snapshot>> {
+    Reader::new(py, path, cache)?.latest(py)
+}
+
+/// Follows the commits of a world file. It takes no lock, and its snapshots share one cache.
+#[pyclass(module = "bytegrid", frozen)]
+pub struct Reader {
+    reader: world::Reader,
+    process: u32,
+    path: PathBuf,
+    options: WorldOptions,
+}
+
+impl Reader {
+    /// A forked child opens the file again, since a thread of its parent may have held a lock.
+    fn get(&self) -> bytegrid::Result<world::Reader> {
+        match self.process == std::process::id() {
+            true => Ok(self.reader.clone()),
+            false => self.options.reader(&self.path),
+        }
+    }
+}
+
+#[pymethods]
+impl Reader {
+    #[new]
+    #[pyo3(signature = (path, *, cache=None))]
+    fn new(py: Python<'_>, path: Arg<PathBuf>, cache: Option<Arg<usize>>) -> Result<Self> {
+        let (Arg(path), options) = (path, options(None, cache));
+        let reader = detached(py, || options.reader(&path))?;
+        Ok(Self { reader, process: std::process::id(), path, options })
+    }
+
+    /// The world as of its latest commit.
+    fn latest<'py>(&self, py: Python<'py>) -> Result<Bound<'py, Snapshot>> {
+        Snapshot::wrap(py, detached(py, || self.get()?.latest())?)
+    }
+
+    /// The latest snapshot as soon as it is not `seen`, or None after `timeout` seconds.
+    #[pyo3(signature = (seen, timeout=None))]
+    fn wait_after<'py>(
+        &self,
+        seen: &Bound<'py, Committed>,
+        timeout: Option<f64>,
+    ) -> Result<Option<Bound<'py, Snapshot>>> {
+        /// How long Ctrl-C may go unnoticed.
+        const TURN: Duration = Duration::from_millis(100);
+        let (py, seen, start) = (seen.py(), Committed::get(seen)?, Instant::now());
+        let timeout = match timeout.unwrap_or(f64::INFINITY) {
+            seconds @ 0.0.. => Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
+            seconds => return Err(invalid(format!("{seconds} is no number of seconds"))),
+        };
+        loop {
+            let left = timeout.saturating_sub(start.elapsed());
+            match detached(py, || self.get()?.wait_after(&seen, left.min(TURN)))? {
+                Some(next) => return Snapshot::wrap(py, next).map(Some),
+                None if left <= TURN => return Ok(None),
+                None => py.check_signals()?,
+            }
+        }
+    }
+}

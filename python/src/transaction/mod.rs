@@ -1,0 +1,114 @@
+//! `Transaction`: edits that take effect together or not at all.
+
+mod blocks;
+mod cells;
+mod import;
+mod values;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use bytegrid::world;
+use pyo3::prelude::*;
+
+use crate::changes::Changes;
+use crate::errors::{Result, detached};
+use crate::records::Object;
+use crate::view::{Source, View};
+use crate::writer::{Ticket, Writer};
+
+/// Edits that take effect together or not at all, from `World.transaction`.
+///
+/// A `with` block commits it, or rolls it back on an exception. It reads its own edits, which no
+/// one else sees. An edit that raises has changed nothing, and the earlier ones can be committed.
+#[pyclass(module = "bytegrid", frozen, extends = View)]
+pub struct Transaction {
+    writer: Arc<Writer>,
+    ticket: Ticket,
+    is_durable: bool,
+    /// Whether the caller ended it. If anything else did, leaving the `with` block must raise.
+    was_ended: AtomicBool,
+}
+
+#[pymethods]
+impl Transaction {
+    /// Makes the edits the world's next commit, and returns its number.
+    fn commit(&self, py: Python<'_>) -> Result<u64> {
+        self.was_ended.store(true, Relaxed);
+        let is_durable = self.is_durable;
+        self.writer.finish(py, &self.ticket, |tx| match is_durable {
+            true => tx.commit(),
+            false => tx.commit_deferred(),
+        })
+    }
+
+    /// Drops the edits.
+    fn rollback(&self, py: Python<'_>) -> Result<()> {
+        self.was_ended.store(true, Relaxed);
+        self.writer.finish(py, &self.ticket, |_| Ok(()))
+    }
+
+    /// Makes the changes, or raises `ConflictError` if what they change is not as they expect.
+    fn apply(&self, py: Python<'_>, changes: &Changes) -> Result<()> {
+        self.long(py, |tx| tx.apply(&changes.0))
+    }
+
+    /// For the tests.
+    #[cfg(debug_assertions)]
+    fn _panic(&self, py: Python<'_>) -> Result<()> {
+        self.long(py, |_| panic!("on request"))
+    }
+
+    fn __enter__(slf: Bound<'_, Self>) -> Result<Bound<'_, Self>> {
+        slf.get().quick(slf.py(), |_| Ok(())).map(|()| slf)
+    }
+
+    #[pyo3(signature = (exception_type, _exception, _traceback, /))]
+    fn __exit__(
+        &self,
+        py: Python<'_>,
+        exception_type: Option<Object<'_>>,
+        _exception: Object<'_>,
+        _traceback: Object<'_>,
+    ) -> Result<()> {
+        match exception_type {
+            _ if self.was_ended.load(Relaxed) => Ok(()),
+            None => self.commit(py).map(drop),
+            // It fails only if the edits are gone already, which must not hide the exception.
+            Some(_) => self.rollback(py).or(Ok(())),
+        }
+    }
+}
+
+impl Transaction {
+    pub fn new(writer: Arc<Writer>, ticket: Ticket, is_durable: bool) -> PyClassInitializer<Self> {
+        let view = View::new(Source::Transaction(writer.clone(), ticket.clone()));
+        view.add_subclass(Self { writer, ticket, is_durable, was_ended: false.into() })
+    }
+
+    fn with<T>(
+        &self,
+        py: Python<'_>,
+        edit: impl FnOnce(&mut world::Transaction<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.writer.edit(py, &self.ticket, edit)
+    }
+
+    /// Runs an edit that is shorter than getting the GIL back could be.
+    fn quick<T>(
+        &self,
+        py: Python<'_>,
+        edit: impl FnOnce(&mut world::Transaction<'_>) -> bytegrid::Result<T>,
+    ) -> Result<T> {
+        self.with(py, |tx| Ok(edit(tx)?))
+    }
+
+    /// Runs an edit without the GIL.
+    fn long<T: Send>(
+        &self,
+        py: Python<'_>,
+        edit: impl FnOnce(&mut world::Transaction<'_>) -> bytegrid::Result<T> + Send,
+    ) -> Result<T> {
+        self.with(py, |tx| detached(py, || edit(tx)))
+    }
+}

@@ -1,0 +1,138 @@
+//! Editing layers, and writing arrays.
+
+use bytegrid::{Area, Point, Side, world};
+use numpy::prelude::*;
+use pyo3::prelude::*;
+
+use super::Transaction;
+use crate::args::{Arg, Named};
+use crate::arrays;
+use crate::errors::{Failure, Result, detached};
+use crate::plane::{self, Plane};
+use crate::records::{Object, call};
+use crate::view::{FEW_CELLS, find_plane};
+
+#[pymethods]
+impl Transaction {
+    /// Adds a layer that is `blank` everywhere, which by default is zero.
+    ///
+    /// `dtype` is NumPy's bool, an integer type, float32 or float64, or "side" for a facing.
+    #[pyo3(signature = (name, dtype, blank=None))]
+    fn add_layer(&self, name: &str, dtype: Object<'_>, blank: Option<Object<'_>>) -> Result<()> {
+        self.add(name, &dtype, blank, false)
+    }
+
+    /// Like `add_layer`, for a value on each edge.
+    #[pyo3(signature = (name, dtype, blank=None))]
+    fn add_edge_layer(
+        &self,
+        name: &str,
+        dtype: Object<'_>,
+        blank: Option<Object<'_>>,
+    ) -> Result<()> {
+        self.add(name, &dtype, blank, true)
+    }
+
+    /// Renames a layer or an edge layer.
+    fn rename_layer(&self, py: Python<'_>, name: &str, new_name: &str) -> Result<()> {
+        self.quick(py, |tx| tx.rename_layer(name, new_name))
+    }
+
+    /// Removes a layer or an edge layer, with all its values.
+    fn remove_layer(&self, py: Python<'_>, name: &str) -> Result<()> {
+        self.quick(py, |tx| tx.remove_layer(name))
+    }
+
+    /// Writes a 2D array of any order, stride or numeric type into a layer.
+    ///
+    /// A value that the layer's type cannot hold raises `InvalidError`, and nothing is written.
+    /// For an edge layer, `side` says which edge of each cell. A layer of None is the cells.
+    #[pyo3(signature = (top_left, layer, array, *, side=None))]
+    fn write(
+        &self,
+        top_left: Arg<Point>,
+        layer: Option<&str>,
+        array: Object<'_>,
+        side: Option<Named<Side>>,
+    ) -> Result<()> {
+        let (py, Arg(Point { x, y })) = (array.py(), top_left);
+        self.with(py, |tx| {
+            let plane = find_plane(tx, layer, side)?;
+            let args = ((x, y), &array, plane.value_type().name());
+            let pieces = call(py, "bytegrid._pieces", "pieces", args)?;
+            Ok(tx.atomically(|tx| {
+                write_pieces(tx, &*plane, &pieces).map_err(Failure::into_library)
+            })?)
+        })
+    }
+
+    /// Writes a 2D array of cell bytes, as `read_cells` gives them.
+    fn write_cells(&self, top_left: Arg<Point>, array: Object<'_>) -> Result<()> {
+        self.write(top_left, None, array, None)
+    }
+
+    /// Sets a layer's value at one cell.
+    fn set_value(&self, cell: Arg<Point>, layer: &str, value: Object<'_>) -> Result<()> {
+        self.with(value.py(), |tx| {
+            let plane = find_plane(tx, Some(layer), None)?;
+            Ok(plane.set(tx, cell.0, &arrays::scalar(&value, plane.value_type())?)?)
+        })
+    }
+
+    /// Sets an edge layer's value on one side of a cell, which its neighbour shares.
+    fn set_edge(
+        &self,
+        cell: Arg<Point>,
+        side: Named<Side>,
+        layer: &str,
+        value: Object<'_>,
+    ) -> Result<()> {
+        self.with(value.py(), |tx| {
+            let plane = find_plane(tx, Some(layer), Some(side))?;
+            Ok(plane.set(tx, cell.0, &arrays::scalar(&value, plane.value_type())?)?)
+        })
+    }
+
+    /// Gives a value to all cells of an area, or all their edges. Only the tiles that the area's
+    /// border cuts take memory.
+    fn fill_value(&self, area: Arg<Area>, layer: Option<&str>, value: Object<'_>) -> Result<()> {
+        self.with(value.py(), |tx| {
+            let plane = plane::find_any(tx, layer)?;
+            let bytes = arrays::scalar(&value, plane.value_type())?;
+            detached(value.py(), || plane.fill(tx, area.0, &bytes))
+        })
+    }
+}
+
+impl Transaction {
+    fn add(
+        &self,
+        name: &str,
+        dtype: &Object<'_>,
+        blank: Option<Object<'_>>,
+        on_edges: bool,
+    ) -> Result<()> {
+        let (py, value_type) = (dtype.py(), arrays::value_type(dtype)?);
+        let Ok(zero) = 0_u8.into_pyobject(py);
+        let blank = arrays::scalar(blank.as_ref().unwrap_or(&zero), value_type)?;
+        self.quick(py, |tx| plane::add(tx, name, value_type, &blank, on_edges))
+    }
+}
+
+/// Each piece is an area, and a contiguous array of the plane's type.
+fn write_pieces(
+    tx: &mut world::Transaction<'_>,
+    plane: &dyn Plane,
+    pieces: &Object<'_>,
+) -> Result<()> {
+    for piece in pieces.try_iter()? {
+        let (Arg::<Area>(area), array): (_, Object<'_>) = piece?.extract()?;
+        let bytes = arrays::bytes_of(&array)?.try_readonly().map_err(PyErr::from)?;
+        let bytes = bytes.as_slice().map_err(PyErr::from)?;
+        match area.cell_count() {
+            ..=FEW_CELLS => plane.write(tx, area, bytes)?,
+            _ => detached(pieces.py(), || plane.write(tx, area, bytes))?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,209 @@
+//! Routes, regions and distances as arrays.
+
+use bytegrid::search::{Feature, Goal, Movement, Rules, WorldSearcher};
+use bytegrid::world::{self, ValueType};
+use bytegrid::{Area, Flag, Point, Terrain};
+use numpy::PyArray1;
+use numpy::prelude::*;
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use super::{View, area_or_all};
+use crate::args::{Arg, Named, number};
+use crate::arrays;
+use crate::errors::{Result, detached, invalid};
+use crate::records::{Object, record};
+
+type Keywords<'py> = Bound<'py, PyDict>;
+
+#[pymethods]
+impl View {
+    /// A cheapest route to a cell, or to the nearest of several, or None if there is none.
+    ///
+    /// It stays in `area`, if one is given. By default it goes over grass, in four directions,
+    /// around walls and blocks. These keywords change that:
+    ///
+    /// diagonal: whether there are eight directions.
+    /// terrain: costs from 1 to 255 by terrain, such as `{"water": 3}`, or None for an obstacle.
+    /// through_blocks: whether blocks can be entered.
+    /// avoid: a layer's name, a flag's number, or several: no way is where one is non-zero.
+    /// cost: a layer's name, or several: a step costs its value where the step ends.
+    /// extra_cost: what to add to a step where a layer or a flag is non-zero, by name or number.
+    /// width: the side of a square agent, which is placed by its top-left cell.
+    #[pyo3(signature = (start, goal, area=None, **rules))]
+    fn route<'py>(
+        &self,
+        start: Arg<Point>,
+        goal: Object<'py>,
+        area: Option<Arg<Area>>,
+        rules: Option<Keywords<'py>>,
+    ) -> Result<Option<Object<'py>>> {
+        let (py, goal) = (goal.py(), goal_of(&goal)?);
+        let route = self.searching(py, rules, |view, searcher| {
+            searcher.set_area(area.map(|area| area.0));
+            detached(py, || searcher.route(view, start.0, goal))
+        })?;
+        let Some(route) = route else { return Ok(None) };
+        let cells = route.cells.iter().flat_map(|cell| [i64::from(cell.x), i64::from(cell.y)]);
+        let cells = PyArray1::from_iter(py, cells).reshape([route.cells.len(), 2])?;
+        record(py, "Route", (cells, route.cost)).map(Some)
+    }
+
+    /// A uint32 label for each cell of an area: 0 for an obstacle, and otherwise from 1, the same
+    /// for cells with a route between them inside the area.
+    ///
+    /// The area is by default the bounds, or else the extent. The keywords are those of `route`.
+    #[pyo3(signature = (area=None, **rules))]
+    fn regions<'py>(
+        &self,
+        py: Python<'py>,
+        area: Option<Arg<Area>>,
+        rules: Option<Keywords<'py>>,
+    ) -> Result<Object<'py>> {
+        self.searching(py, rules, |view, searcher| {
+            let area = confine(py, view, searcher, area)?;
+            let labels = arrays::empty(py, area, ValueType::U32)?;
+            arrays::fill(&labels, |bytes| {
+                detached(py, || {
+                    searcher.regions(view)?.write_labels(bytemuck::cast_slice_mut(bytes))
+                })
+            })?;
+            Ok(labels)
+        })
+    }
+
+    /// The float64 cost from each cell of an area to a goal, or to the nearest of several. It is
+    /// infinity where no route stays inside the area.
+    ///
+    /// The area is by default the bounds, or else the extent. The keywords are those of `route`.
+    #[pyo3(signature = (goal, area=None, **rules))]
+    fn distances<'py>(
+        &self,
+        goal: Object<'py>,
+        area: Option<Arg<Area>>,
+        rules: Option<Keywords<'py>>,
+    ) -> Result<Object<'py>> {
+        let (py, goal) = (goal.py(), goal_of(&goal)?);
+        self.searching(py, rules, |view, searcher| {
+            let area = confine(py, view, searcher, area)?;
+            let costs = arrays::empty(py, area, ValueType::F64)?;
+            arrays::fill(&costs, |bytes| {
+                detached(py, || {
+                    searcher
+                        .distances(view, goal)?
+                        .write_costs(area, bytemuck::cast_slice_mut(bytes))
+                })
+            })?;
+            Ok(costs)
+        })
+    }
+}
+
+impl View {
+    /// Lends `search` the last searcher if its rules are the same, and otherwise a new one.
+    fn searching<T>(
+        &self,
+        py: Python<'_>,
+        keywords: Option<Keywords<'_>>,
+        search: impl FnOnce(&world::View, &mut WorldSearcher) -> Result<T>,
+    ) -> Result<T> {
+        let rules = rules_of(keywords)?;
+        let last = self.searcher.lock().take().filter(|last| *last.rules() == rules);
+        let mut searcher = last.unwrap_or_else(|| WorldSearcher::new(rules));
+        let found = self.with(py, |view| search(view, &mut searcher))?;
+        *self.searcher.lock() = Some(searcher);
+        Ok(found)
+    }
+}
+
+fn confine(
+    py: Python<'_>,
+    view: &world::View,
+    searcher: &mut WorldSearcher,
+    area: Option<Arg<Area>>,
+) -> Result<Area> {
+    let area = area_or_all(py, view, area)?;
+    if let Some(bounds) = view.bounds().filter(|bounds| !bounds.covers(area)) {
+        return Err(invalid(format!("the area {area} reaches outside the bounds, {bounds}")));
+    }
+    searcher.set_area(area);
+    Ok(area)
+}
+
+fn goal_of(goal: &Object<'_>) -> Result<Goal<Point>> {
+    let is_one_cell = goal.get_item(0).is_ok_and(|first| first.len().is_err());
+    let cells: Result<Vec<_>> = match is_one_cell {
+        true => goal.extract::<Arg<Point>>().map(|cell| vec![cell.0]),
+        false => goal.try_iter()?.map(|cell| Ok(cell?.extract::<Arg<Point>>()?.0)).collect(),
+    };
+    Ok(Goal::any(cells?))
+}
+
+fn rules_of(keywords: Option<Keywords<'_>>) -> Result<Rules> {
+    let Some(keywords) = keywords else { return Ok(Rules::default()) };
+    let mut rules = Rules::new(movement_of(&keywords)?);
+    for (name, value) in keywords {
+        match name.extract()? {
+            "diagonal" | "terrain" | "through_blocks" => {}
+            "width" => rules = rules.width(value.extract::<Arg<u32>>()?.0),
+            "avoid" => {
+                for item in one_or_more(value)? {
+                    rules = rules.avoid(feature_of(&item)?);
+                }
+            }
+            "cost" => {
+                for item in one_or_more(value)? {
+                    rules = rules.cost_layer(item.extract::<&str>()?);
+                }
+            }
+            "extra_cost" => {
+                for (item, cost) in pairs(&value)? {
+                    rules = rules.extra_cost(feature_of(&item)?, cost.extract()?);
+                }
+            }
+            other => {
+                return Err(
+                    PyTypeError::new_err(format!("unexpected keyword argument {other:?}")).into()
+                );
+            }
+        }
+    }
+    Ok(rules)
+}
+
+fn movement_of(keywords: &Bound<'_, PyDict>) -> Result<Movement> {
+    let is_set = |name| keywords.get_item(name)?.map_or(Ok(false), |on| on.is_truthy());
+    let mut movement =
+        Movement::new().diagonal(is_set("diagonal")?).through_blocks(is_set("through_blocks")?);
+    let Some(costs) = keywords.get_item("terrain")? else { return Ok(movement) };
+    for (terrain, cost) in pairs(&costs)? {
+        let (Named::<Terrain>(terrain), what) =
+            (terrain.extract()?, "a terrain's cost, from 1 to 255");
+        movement = match (!cost.is_none()).then(|| number(&cost, what)).transpose()? {
+            None => movement.avoid(terrain),
+            Some(0) => return Err(invalid(format!("0 is not {what}"))),
+            Some(cost) => movement.enter(terrain, cost),
+        };
+    }
+    Ok(movement)
+}
+
+fn feature_of(item: &Object<'_>) -> Result<Feature> {
+    match item.extract::<&str>() {
+        Ok(layer) => Ok(layer.into()),
+        Err(_) => Ok(item.extract::<Arg<Flag>>()?.0.into()),
+    }
+}
+
+fn one_or_more(value: Object<'_>) -> PyResult<Vec<Object<'_>>> {
+    match value.try_iter() {
+        _ if value.is_none() => Ok(Vec::new()),
+        Ok(items) if value.extract::<&str>().is_err() => items.collect(),
+        _ => Ok(vec![value]),
+    }
+}
+
+fn pairs<'py>(mapping: &Object<'py>) -> PyResult<Vec<(Object<'py>, Object<'py>)>> {
+    mapping.cast::<pyo3::types::PyMapping>()?.items()?.extract()
+}

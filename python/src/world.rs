@@ -1,0 +1,151 @@
+//! `World`: the one handle that can change a world.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use bytegrid::{Area, Point};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+
+use crate::args::Arg;
+use crate::errors::{Result, detached};
+use crate::records::{Object, call};
+use crate::snapshot::{Committed, options};
+use crate::transaction::Transaction;
+use crate::view::{Source, View};
+use crate::writer::{CLOSED, Writer};
+
+/// A world, and the one handle that can change it. It reads as its last commit.
+///
+/// `World()` is in memory, and `World.create` and `World.open` are in a file. A `with` block
+/// closes it.
+#[pyclass(module = "bytegrid", frozen, extends = Committed)]
+pub struct World {
+    writer: Arc<Writer>,
+    budget: AtomicUsize,
+}
+
+#[pymethods]
+impl World {
+    #[new]
+    #[pyo3(signature = (*, bounds=None))]
+    fn new(bounds: Option<Arg<Area>>) -> Result<PyClassInitializer<Self>> {
+        let world = bounds.map(|bounds| bytegrid::World::with_bounds(bounds.0)).transpose()?;
+        Ok(Self::wrap(world.unwrap_or_default()))
+    }
+
+    /// Makes a world file. One that exists is a `FileExistsError`, unless `replace` is set.
+    ///
+    /// `cache` is the most bytes of decoded tiles to keep: 256 MiB by default.
+    #[staticmethod]
+    #[pyo3(signature = (path, *, bounds=None, replace=false, cache=None))]
+    fn create(
+        py: Python<'_>,
+        path: Arg<PathBuf>,
+        bounds: Option<Arg<Area>>,
+        replace: bool,
+        cache: Option<Arg<usize>>,
+    ) -> Result<Bound<'_, Self>> {
+        let world = detached(py, || options(bounds, cache).replace(replace).create(&path.0))?;
+        Ok(Bound::new(py, Self::wrap(world))?)
+    }
+
+    /// Opens a world file for writing. If it has a writer already, that is a `BlockingIOError`.
+    #[staticmethod]
+    #[pyo3(signature = (path, *, cache=None))]
+    fn open(
+        py: Python<'_>,
+        path: Arg<PathBuf>,
+        cache: Option<Arg<usize>>,
+    ) -> Result<Bound<'_, Self>> {
+        let world = detached(py, || options(None, cache).open(&path.0))?;
+        Ok(Bound::new(py, Self::wrap(world))?)
+    }
+
+    /// Starts a transaction. A world has one at a time.
+    ///
+    /// Without `durable` its commit does not wait for the disk: it survives the end of the process
+    /// at once, and a power cut within a second.
+    #[pyo3(signature = (*, durable=true))]
+    fn transaction<'py>(&self, py: Python<'py>, durable: bool) -> Result<Bound<'py, Transaction>> {
+        let ticket = self.writer.begin(py, self.transaction_budget())?;
+        Ok(Bound::new(py, Transaction::new(self.writer.clone(), ticket, durable))?)
+    }
+
+    /// The most bytes that a later transaction's tiles and data may take: 256 MiB unless it is set.
+    #[getter]
+    fn transaction_budget(&self) -> usize {
+        self.budget.load(Relaxed)
+    }
+
+    #[setter]
+    fn set_transaction_budget(&self, bytes: Arg<usize>) {
+        self.budget.store(bytes.0, Relaxed);
+    }
+
+    /// Writes a Dask array into a layer, chunk by chunk, in bounded memory.
+    ///
+    /// A layer that is missing is added, with the array's type. It commits each 64 MiB, so an
+    /// exception leaves the earlier commits in place. A layer of None is the cells.
+    #[pyo3(signature = (top_left, layer, array, *, side=None))]
+    fn write_dask(
+        slf: &Bound<'_, Self>,
+        top_left: Arg<Point>,
+        layer: Option<&str>,
+        array: Object<'_>,
+        side: Option<&str>,
+    ) -> Result<()> {
+        let args = (slf, (top_left.0.x, top_left.0.y), layer, array, side);
+        call(slf.py(), "bytegrid._dask", "write_dask", args).map(drop)
+    }
+
+    /// Writes a 2D Zarr array into a layer, committing as `write_dask` does.
+    ///
+    /// The layer, its place and its side are by default those that `to_zarr` noted, or else
+    /// "values" at (0, 0). A layer that is missing is added, with the fill value as its blank
+    /// value. Other keywords, such as `storage_options`, go to `zarr.open_array`.
+    #[pyo3(signature = (store, layer=None, *, top_left=None, **options))]
+    fn from_zarr(
+        slf: &Bound<'_, Self>,
+        store: Object<'_>,
+        layer: Option<&str>,
+        top_left: Option<Arg<Point>>,
+        options: Option<Bound<'_, PyDict>>,
+    ) -> Result<()> {
+        let args = (slf, store, layer, top_left.map(|Arg(cell)| (cell.x, cell.y)), options);
+        call(slf.py(), "bytegrid._zarr", "from_zarr", args).map(drop)
+    }
+
+    /// Makes all commits durable now.
+    fn sync(&self, py: Python<'_>) -> Result<()> {
+        self.writer.idle(py, |world| world.sync())
+    }
+
+    /// Rewrites the file without its dead bytes now. That also happens by itself.
+    fn compact(&self, py: Python<'_>) -> Result<()> {
+        self.writer.idle(py, |world| world.compact().map(drop))
+    }
+
+    /// Takes the reason why the last checkpoint or compaction failed, or None. Nothing was lost.
+    fn upkeep_error(&self, py: Python<'_>) -> Result<Option<String>> {
+        self.writer.idle(py, |world| Ok(world.upkeep_error().map(|error| error.to_string())))
+    }
+
+    /// Rolls back any open transaction, and lets another writer in. Snapshots stay readable.
+    ///
+    /// In a forked child it leaves the file and the parent alone.
+    fn close(slf: &Bound<'_, Self>) -> Result<()> {
+        slf.as_super().as_super().get().close(CLOSED);
+        let writer = &slf.get().writer;
+        if writer.is_inherited() { Ok(()) } else { writer.close(slf.py()) }
+    }
+}
+
+impl World {
+    fn wrap(world: bytegrid::World) -> PyClassInitializer<Self> {
+        let (view, budget) = (View::new(Source::World(world.reader())), world.transaction_budget());
+        let writer = Arc::new(Writer::new(world));
+        view.add_subclass(Committed).add_subclass(Self { writer, budget: budget.into() })
+    }
+}
