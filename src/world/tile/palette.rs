@@ -2,7 +2,9 @@
 
 use hashbrown::HashMap;
 
-use super::{LEN, Width};
+use super::{LEN, SIDE, Width};
+use crate::kernel::bits::ones;
+use crate::kernel::scan::{self, Test};
 
 /// Appends the count less one, the values and the packed indexes, and returns the bits of an
 /// index. Returns `None` if that would be no shorter than the tile.
@@ -10,33 +12,75 @@ pub(super) fn encode(width: Width, tile: &[u8], out: &mut Vec<u8>) -> Option<u8>
     let mut indexes = [0; LEN];
     let values = match width.bytes() {
         _ if width == Width::BIT => None,
-        1 => index_bytes(tile, &mut indexes),
+        1 => return encode_bytes(tile, out),
         2 => index_words::<2>(tile, &mut indexes),
         4 => index_words::<4>(tile, &mut indexes),
         _ => index_words::<8>(tile, &mut indexes),
     }?;
-    let count = values.len() / width.bytes();
-    out.push((count - 1) as u8);
-    out.extend(values);
-    Some(match count {
-        ..=2 => pack::<8>(&indexes, out),
-        3..=4 => pack::<4>(&indexes, out),
-        5..=16 => pack::<2>(&indexes, out),
+    let index_bits = put_values(&values, values.len() / width.bytes(), out);
+    match index_bits {
+        1 => pack::<8>(&indexes, out),
+        2 => pack::<4>(&indexes, out),
+        4 => pack::<2>(&indexes, out),
         _ => pack::<1>(&indexes, out),
-    })
+    }
+    Some(index_bits)
 }
 
-fn index_bytes(tile: &[u8], indexes: &mut [u8; LEN]) -> Option<Vec<u8>> {
-    let mut seen = [false; 256];
-    tile.iter().for_each(|&byte| seen[usize::from(byte)] = true);
-    let values: Vec<u8> = (0..=u8::MAX).filter(|&byte| seen[usize::from(byte)]).collect();
-    if values.len() > 16 {
-        return None;
+/// Returns the bits that an index into so many values needs.
+fn put_values(values: &[u8], count: usize, out: &mut Vec<u8>) -> u8 {
+    out.push((count - 1) as u8);
+    out.extend(values);
+    ((count.max(2) - 1).ilog2() + 1).next_power_of_two() as u8
+}
+
+/// Finds all the cells of one value at a time, which vector loops do far sooner than a look-up for
+/// each cell would.
+fn encode_bytes(tile: &[u8], out: &mut Vec<u8>) -> Option<u8> {
+    // For each bit of an index, the cells that have it, a word for each row.
+    let (mut values, mut left, mut planes) = (Vec::new(), [u64::MAX; SIDE], [[0; SIDE]; 4]);
+    while let Some(row) = left.iter().position(|&cells| cells != 0) {
+        if values.len() == 1 << planes.len() {
+            return None;
+        }
+        let (value, mut found) =
+            (tile[row * SIDE + left[row].trailing_zeros() as usize], [0; SIDE]);
+        scan::to_bits(tile, Test::equal(u8::MAX, value), &mut found);
+        left.iter_mut().zip(&found).for_each(|(left, found)| *left &= !found);
+        for bit in ones(values.len() as u64) {
+            planes[bit as usize].iter_mut().zip(&found).for_each(|(cells, found)| *cells |= found);
+        }
+        values.push(value);
     }
-    let mut index_of = [0; 256];
-    (0..).zip(&values).for_each(|(index, &value)| index_of[usize::from(value)] = index);
-    indexes.iter_mut().zip(tile).for_each(|(index, &byte)| *index = index_of[usize::from(byte)]);
-    Some(values)
+    let index_bits = put_values(&values, values.len(), out);
+    match index_bits {
+        1 => interleave::<1>(&planes, out),
+        2 => interleave::<2>(&planes, out),
+        _ => interleave::<4>(&planes, out),
+    }
+    Some(index_bits)
+}
+
+/// Appends indexes of `BITS` bits, given a plane for each bit.
+fn interleave<const BITS: usize>(planes: &[[u64; SIDE]; 4], out: &mut Vec<u8>) {
+    // Each byte with its bits `BITS` apart.
+    let spread: &[u32; 256] = &const {
+        let (mut table, mut i) = ([0; 256], 0);
+        while i < 8 * 256 {
+            table[i / 8] |= ((i / 8) as u32 >> (i % 8) & 1) << (i % 8 * BITS);
+            i += 1;
+        }
+        table
+    };
+    let mut packed = [[0; BITS]; LEN / 8];
+    for (i, group) in packed.iter_mut().enumerate() {
+        let of_plane =
+            |bit: usize| spread[usize::from((planes[bit][i / 8] >> (i % 8 * 8)) as u8)] << bit;
+        group.copy_from_slice(
+            &(0..BITS).fold(0, |word, bit| word | of_plane(bit)).to_le_bytes()[..BITS],
+        );
+    }
+    out.extend_from_slice(packed.as_flattened());
 }
 
 fn index_words<const N: usize>(tile: &[u8], indexes: &mut [u8; LEN]) -> Option<Vec<u8>> {
@@ -56,10 +100,9 @@ fn index_words<const N: usize>(tile: &[u8], indexes: &mut [u8; LEN]) -> Option<V
 }
 
 /// Packs `N` indexes into each byte, lowest first.
-fn pack<const N: usize>(indexes: &[u8; LEN], out: &mut Vec<u8>) -> u8 {
+fn pack<const N: usize>(indexes: &[u8; LEN], out: &mut Vec<u8>) {
     let byte = |group: &[u8; N]| (0..N).fold(0, |byte, i| byte | group[i] << (i * 8 / N));
     out.extend(indexes.as_chunks().0.iter().map(byte));
-    (8 / N) as u8
 }
 
 /// The inverse of `encode`. Returns `None` for bytes that it could not have written.

@@ -1,4 +1,8 @@
 //! The bounded cache of leaves and nodes that were read from a file.
+//!
+//! A look-up in it costs several cache misses. So a part of the budget goes to nodes that are *pinned*
+//! in their parents' slots, and to the tiles of the busiest of them. Those stay until a checkpoint or a
+//! compaction replaces the node.
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,8 +17,8 @@ use crate::geometry::Point;
 
 /// What an entry takes besides its bytes.
 const OVERHEAD: usize = 160;
-/// A node's stored children take memory of their own.
-const NODE_COST: usize = 3 * size_of::<Node>();
+/// A node's stored children take memory of their own. Few nodes have any, so this is a fair mean.
+const NODE_COST: usize = 2 * size_of::<Node>();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Key {
@@ -45,8 +49,10 @@ impl Weighter<Key, Entry> for ByMemory {
 
 pub(crate) struct Cache {
     pub(crate) entries: quick_cache::sync::Cache<Key, Entry, ByMemory, DefaultHashBuilder>,
-    /// How many more nodes may be pinned.
-    free_pins: Arc<AtomicUsize>,
+    /// How many more bytes may be pinned.
+    room_for_pins: Arc<AtomicUsize>,
+    /// The part of that which tiles leave for nodes.
+    kept_for_nodes: usize,
 }
 
 // A panic leaves whole entries only.
@@ -54,9 +60,8 @@ impl std::panic::UnwindSafe for Cache {}
 impl std::panic::RefUnwindSafe for Cache {}
 
 impl Cache {
-    /// An eighth of the budget goes to pinned nodes.
     pub(crate) fn new(budget: usize) -> Self {
-        let (for_pins, for_entries) = (budget / 8, budget - budget / 8);
+        let (for_pins, for_entries) = (budget / 8 * 3, budget / 8 * 5);
         let options = OptionsBuilder::new()
             .weight_capacity(for_entries as u64)
             .estimated_items_capacity((for_entries / 4096).clamp(1, 1 << 16))
@@ -68,12 +73,27 @@ impl Cache {
             DefaultHashBuilder::default(),
             DefaultLifecycle::default(),
         );
-        Self { entries, free_pins: Arc::new(AtomicUsize::new(for_pins / NODE_COST)) }
+        Self { entries, room_for_pins: Arc::new(for_pins.into()), kept_for_nodes: budget / 16 }
     }
 
     pub(crate) fn pin(&self, node: &Arc<Node>) -> Option<Pinned> {
-        self.free_pins.fetch_update(Relaxed, Relaxed, |free| free.checked_sub(1)).ok()?;
-        Some(Pinned { node: node.clone(), free_pins: self.free_pins.clone() })
+        self.pin_leaving(node.clone(), NODE_COST, 0)
+    }
+
+    /// Pins the node that `load` gives, which holds this many bytes of tiles, if there is room.
+    pub(crate) fn pin_with_tiles(
+        &self,
+        bytes: usize,
+        load: impl FnOnce() -> Option<Arc<Node>>,
+    ) -> Option<Pinned> {
+        let has_room = self.room_for_pins.load(Relaxed) >= self.kept_for_nodes + NODE_COST + bytes;
+        self.pin_leaving(has_room.then(load)??, NODE_COST + bytes, self.kept_for_nodes)
+    }
+
+    fn pin_leaving(&self, node: Arc<Node>, cost: usize, kept: usize) -> Option<Pinned> {
+        let take = |room: usize| room.checked_sub(cost).filter(|&left| left >= kept);
+        self.room_for_pins.fetch_update(Relaxed, Relaxed, take).ok()?;
+        Some(Pinned { node, cost, room: self.room_for_pins.clone() })
     }
 }
 
@@ -87,11 +107,12 @@ impl fmt::Debug for Cache {
 #[derive(Debug)]
 pub(crate) struct Pinned {
     pub(crate) node: Arc<Node>,
-    free_pins: Arc<AtomicUsize>,
+    cost: usize,
+    room: Arc<AtomicUsize>,
 }
 
 impl Drop for Pinned {
     fn drop(&mut self) {
-        self.free_pins.fetch_add(1, Relaxed);
+        self.room.fetch_add(self.cost, Relaxed);
     }
 }

@@ -6,18 +6,19 @@ use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::cache::{Cache, Entry, Key};
 use super::codec::{MAX_NODE_LEN, decode_node};
 use super::plane::Spec;
 use super::slot::{Base, Content, Node, Pending, Place, Slot, StoredNode};
-use super::square::Square;
+use super::square::{FANOUT, STEP, Square};
 use crate::encoding::reader::Reader;
 use crate::error::{Damage, Error, Result};
 use crate::geometry::Point;
 use crate::memory;
 use crate::world::schema::Schema;
-use crate::world::tile::codec::Effort;
+use crate::world::tile::codec::{Effort, Form};
 use crate::world::tile::{self, Leaf};
 
 /// The file that a tree's stored slots point into.
@@ -72,8 +73,8 @@ impl<'a> Loader<'a> {
         loop {
             let node = match &slot.content {
                 Content::Node(node) => node,
-                Content::StoredNode(stored) => match stored.pinned.get() {
-                    Some(pinned) => &pinned.node,
+                Content::StoredNode(stored) => match self.node_to_read(stored, point, shift, 1) {
+                    Some(node) => node,
                     None => {
                         return visit(&self.descend_through_file(slot.clone(), shift, point)?);
                     }
@@ -81,7 +82,47 @@ impl<'a> Loader<'a> {
                 _ => return visit(slot),
             };
             slot = &node[Square::child_index(point, shift)];
-            shift -= super::square::STEP;
+            shift -= STEP;
+        }
+    }
+
+    /// A stored node's children, if they are pinned, for `reads` reads near `point`.
+    #[inline]
+    pub(crate) fn node_to_read<'s>(
+        &self,
+        stored: &'s StoredNode,
+        point: Point,
+        shift: u8,
+        reads: usize,
+    ) -> Option<&'s Arc<Node>> {
+        if let Some(loaded) = stored.loaded.get() {
+            return Some(&loaded.node);
+        }
+        let node = &stored.pinned.get()?.node;
+        // A scan or two does not make a node busy.
+        if shift == tile::SHIFT + STEP && stored.reads.fetch_add(reads, Relaxed) > 2 * FANOUT {
+            self.load_tiles(stored, node, Square::around(point, shift));
+        }
+        Some(node)
+    }
+
+    /// Only an optimisation, so it gives up at any error, and the reads that need a tile will meet it.
+    #[cold]
+    fn load_tiles(&self, stored: &StoredNode, node: &Arc<Node>, square: Square) {
+        stored.reads.store(0, Relaxed);
+        let Form::Tiles(width) = self.spec.form else { return };
+        let count = node.iter().filter(|slot| slot.content.uniform().is_none()).count();
+        let pinned = self.source().cache.pin_with_tiles(count * width.tile_len(), || {
+            let mut loaded = node.clone();
+            for (i, slot) in Arc::make_mut(&mut loaded).iter_mut().enumerate() {
+                slot.content =
+                    Content::new(self.leaf(slot, square.child(i).area().top_left()).ok()?);
+            }
+            Some(loaded)
+        });
+        if let Some(pinned) = pinned {
+            // Another thread may have been first.
+            let _ = stored.loaded.set(pinned);
         }
     }
 
@@ -91,7 +132,7 @@ impl<'a> Loader<'a> {
             slot = self.node(&slot, Square::around(point, shift))?
                 [Square::child_index(point, shift)]
             .clone();
-            shift -= super::square::STEP;
+            shift -= STEP;
         }
         Ok(slot)
     }

@@ -1,7 +1,7 @@
 //! Trees of immutable leaves with shared nodes.
 //!
 //! A world is a list of *planes*, each a tree: the cells, the bricks, three planes of byte strings,
-//! and one or two planes for each layer. A node has 8x8 *slots*. A leaf is a tile of 64x64 values,
+//! and one or two planes for each layer. A node has 4x4 *slots*. A leaf is a tile of 64x64 values,
 //! or in a plane of byte strings one cell's string. A slot at any level may be one value throughout.
 //!
 //! Each slot has the number of a commit since which nothing under it has changed. That is what

@@ -1,5 +1,6 @@
 //! The parts of a tree.
 
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, OnceLock};
 
 use super::cache::Pinned;
@@ -56,6 +57,11 @@ pub(crate) struct StoredNode {
     pub(crate) total_len: u64,
     /// The node once it has been read, if the cache had room to leave it here.
     pub(crate) pinned: OnceLock<Pinned>,
+    /// A busy node of tiles again, with the tiles in memory. It is only for reading, since an edit that
+    /// copied it would take them for unsaved.
+    pub(crate) loaded: OnceLock<Pinned>,
+    /// How many reads have passed through it to the cache.
+    pub(crate) reads: AtomicUsize,
 }
 
 #[derive(Clone, Debug)]
@@ -100,7 +106,13 @@ impl Content {
     }
 
     pub(crate) fn stored_node(place: Place, total_len: u64) -> Self {
-        Self::StoredNode(Arc::new(StoredNode { place, total_len, pinned: OnceLock::new() }))
+        Self::StoredNode(Arc::new(StoredNode {
+            place,
+            total_len,
+            pinned: OnceLock::new(),
+            loaded: OnceLock::new(),
+            reads: 0.into(),
+        }))
     }
 
     #[inline]

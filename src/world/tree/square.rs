@@ -3,11 +3,12 @@
 use crate::geometry::{Area, Point};
 use crate::world::tile::{SHIFT, SIDE};
 
-/// A node is `1 << STEP` slots a side.
-pub(crate) const STEP: u8 = 3;
+/// A node is `1 << STEP` slots a side. Copying a node touches the reference count of each child, and
+/// each touch is likely a cache miss, so wider nodes make scattered commits slower.
+pub(crate) const STEP: u8 = 2;
 pub(crate) const FANOUT: usize = 1 << (2 * STEP);
 /// A root of this shift covers all the world.
-pub(crate) const MAX_SHIFT: u8 = SHIFT + 9 * STEP;
+pub(crate) const MAX_SHIFT: u8 = SHIFT + 13 * STEP;
 
 /// All the ground that a tree holds: the world, and a rim of tiles above it and to its left, whose
 /// cells own the walls of the first row and column.
@@ -18,9 +19,9 @@ pub(crate) const EVERYWHERE: Area = Area {
     height: Area::ALL.height + SIDE as u32,
 };
 
-/// Puts cell (0, 0) in the middle of a node at every level. Data that lies round the origin, as most
+/// Puts cell (0, 0) near the middle of a node at every level. Data that lies round the origin, as most
 /// does, then needs no more levels than its size calls for.
-const CENTRE: i64 = 0o444_444_444 << SHIFT;
+const CENTRE: i64 = 0x266_6666 << SHIFT;
 
 /// A square of `1 << shift` cells a side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,13 +1,21 @@
 //! Reading one tree: a cell, a leaf, or all the pieces of an area.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use super::load::Loader;
 use super::plane::Plane;
-use super::slot::Slot;
+use super::slot::{Content, Slot};
 use super::square::Square;
 use crate::error::Result;
 use crate::geometry::{Area, Point};
+use crate::world::parallel;
 use crate::world::tile::filter::Filter;
 use crate::world::tile::{Leaf, SIDE};
+
+/// Where other threads can help, a scan of this many cells reads this many tiles at once.
+const LONG_SCAN: u64 = 1 << 20;
+const READ_AHEAD: usize = 256;
 
 /// A plane, with the means to read it.
 #[derive(Clone, Copy)]
@@ -40,7 +48,16 @@ impl Walk<'_> {
             if !slot.content.is_node() {
                 return Some(Ok((piece, slot)));
             }
-            match self.loader.node(&slot, square) {
+            let pinned = match &slot.content {
+                Content::StoredNode(stored) => {
+                    let reads = square.children_in(piece).count();
+                    self.loader.node_to_read(stored, piece.top_left(), square.shift, reads)
+                }
+                _ => None,
+            };
+            match pinned
+                .map_or_else(|| self.loader.node(&slot, square), |node| Ok(Cow::Borrowed(node)))
+            {
                 Ok(node) => {
                     let children =
                         square.children_in(piece).rev().map(|i| (square.child(i), &node[i]));
@@ -94,8 +111,29 @@ impl<'a> Tree<'a> {
         area: Area,
     ) -> impl Iterator<Item = Result<(Area, Leaf)>> + use<'a> {
         let (mut walk, loader) = (self.walk(area), self.loader);
-        std::iter::from_fn(move || walk.next_where(|_, _| true)).map(move |found| {
-            found.and_then(|(piece, slot)| Ok((piece, loader.leaf(&slot, piece.top_left())?)))
+        let load = move |found: Result<(Area, Slot)>| match found? {
+            (piece, Slot { content: Content::Bytes { bytes, .. }, .. }) => {
+                Ok((piece, Leaf::Bytes(bytes)))
+            }
+            (piece, slot) => Ok((piece, loader.leaf(&slot, piece.top_left())?)),
+        };
+        let is_long_scan =
+            parallel::IS_ON && area.cell_count() >= LONG_SCAN && loader.spec.leaf_shift() > 0;
+        let mut ahead = Vec::new().into_iter();
+        std::iter::from_fn(move || {
+            if let Some(loaded) = ahead.next() {
+                return Some(loaded);
+            }
+            let first = walk.next_where(|_, _| true)?;
+            if !(is_long_scan && matches!(first, Ok((_, Slot { content: Content::Stored(_), .. }))))
+            {
+                return Some(load(first));
+            }
+            let rest = std::iter::from_fn(|| walk.next_where(|_, _| true));
+            ahead =
+                parallel::map(std::iter::once(first).chain(rest).take(READ_AHEAD).collect(), load)
+                    .into_iter();
+            ahead.next()
         })
     }
 
@@ -169,7 +207,7 @@ impl<'a> Tree<'a> {
     pub(crate) fn strings(
         &self,
         area: Area,
-    ) -> impl Iterator<Item = Result<(Point, std::sync::Arc<[u8]>)>> + use<'a> {
+    ) -> impl Iterator<Item = Result<(Point, Arc<[u8]>)>> + use<'a> {
         self.pieces(area).filter_map(|found| {
             found.map(|(piece, leaf)| Some((piece.top_left(), leaf.into_bytes()?))).transpose()
         })
