@@ -46,6 +46,21 @@ fn grids_agree_with_the_model_and_round_trip() {
 }
 
 #[test]
+fn worlds_agree_with_the_model_and_undo_restores_everything() {
+    holds(100, checks::world::check);
+}
+
+#[test]
+fn replicas_of_worlds_converge_whatever_becomes_of_their_updates() {
+    holds(60, checks::world::replica::check);
+}
+
+#[test]
+fn changed_bytes_for_worlds_are_refused_or_harmless() {
+    holds(40, checks::world::bytes::check);
+}
+
+#[test]
 fn every_operation_is_right_at_awkward_sizes() {
     for (seed, size) in (0..).zip(AWKWARD_SIZES.repeat(3)) {
         for check in [

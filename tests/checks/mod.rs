@@ -15,3 +15,4 @@ pub mod search;
 pub mod sweep;
 pub mod text;
 pub mod transform;
+pub mod world;

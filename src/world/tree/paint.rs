@@ -4,13 +4,13 @@
 use std::sync::Arc;
 
 use super::load::Loader;
-use super::slot::{Content, Slot};
-use super::square::Square;
+use super::slot::{Content, Node, Slot};
+use super::square::{STEP, Square};
 use super::write::{Meter, TreeMut, rows_of};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Point};
 use crate::world::tile::filter::Replacement;
-use crate::world::tile::{Leaf, SIDE};
+use crate::world::tile::{Leaf, SHIFT};
 
 /// Changes the unpacked values of a part of a row, given its first cell.
 pub(crate) type EditRow<'a> = &'a mut dyn FnMut(Point, &mut [u8]) -> Result<()>;
@@ -151,15 +151,18 @@ impl Painter<'_, '_> {
             && !in_bounds.is_empty()
     }
 
-    /// The least memory that giving `piece` another value than all round it takes: the tiles that its
-    /// edges cut. Knowing that, a vast fill is refused before any work is done.
+    /// The least memory that giving `piece` another value than all round it takes: the tiles and the
+    /// lowest nodes that its edges cut. Knowing that, a vast fill is refused before any work is done.
     fn cost_of_rim(&self, piece: Area) -> u64 {
-        let side = SIDE as i64;
-        let cuts = |range: std::ops::Range<i64>| {
-            u64::from(range.start % side != 0 || range.end % side != 0)
+        let last = Point::new((piece.right() - 1) as i32, (piece.bottom() - 1) as i32);
+        let squares_cut = |shift| {
+            let around = |point| Square::around(point, shift).area();
+            let whole = around(piece.top_left()).union(around(last));
+            let across = if whole.rows() == piece.rows() { 0 } else { piece.width };
+            let down = if whole.columns() == piece.columns() { 0 } else { piece.height };
+            u64::from(across.max(down) >> shift)
         };
-        let length = (cuts(piece.rows()) * u64::from(piece.width))
-            .max(cuts(piece.columns()) * u64::from(piece.height));
-        length / SIDE as u64 * self.loader.spec.width().tile_len() as u64
+        squares_cut(SHIFT) * self.loader.spec.width().tile_len() as u64
+            + squares_cut(SHIFT + STEP) * size_of::<Node>() as u64
     }
 }
