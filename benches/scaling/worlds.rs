@@ -15,6 +15,7 @@ fn edited<T>(
     edit: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
 ) -> Result<Snapshot> {
     let mut fork = World::from(base.clone());
+    fork.set_transaction_budget(usize::MAX);
     let mut tx = fork.begin()?;
     edit(&mut tx)?;
     tx.commit().map(|_| fork.snapshot())
@@ -72,7 +73,7 @@ pub fn measure_all(rows: &mut Vec<Row>, size: Size) -> Result<()> {
     measure(rows, "world clear", || edited(&full, |tx| tx.clear(all, Cut::Refuse)));
 
     let furnished = edited(&blank, |tx| {
-        let corners = all.positions().filter(|at| at.x % 8 == 0 && at.y % 8 == 0);
+        let corners = all.positions().filter(|at| at.x % 16 == 0 && at.y % 16 == 0);
         corners.filter(|at| all.contains(at.offset(2, 1))).try_for_each(|at| {
             let block = tx.place_block(at, BlockId::new(1)?, &Shape::T)?;
             tx.set_block_data(block.origin, b"owner: 7").and(tx.set_data(at, b"sign"))
