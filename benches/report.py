@@ -56,7 +56,9 @@ def chart(times: Times) -> str:
             parts.append(f'<text x="{214 + width}" y="{y + 13}">{duration(time)}</text>')
             y += 21
         y += 12
-    title = "Naive and compact layouts at 8192x8192. Shorter is faster; each group has its own scale."
+    title = (
+        "Naive and compact layouts at 8192x8192. Shorter is faster; each group has its own scale."
+    )
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="690" height="{y}"'

@@ -73,7 +73,7 @@ impl TreeWriter<'_> {
                     encoded.unwrap_or_else(|| loader.encoded(slot, point, Effort::Small)),
                 )?;
                 if let (Some(cache), Content::Bytes { bytes, .. }) = (self.cache, &slot.content) {
-                    cache.entries.insert(loader.key(slot, point), Entry::Leaf(bytes.clone()));
+                    cache.insert(loader.key(slot, point), Entry::Leaf(bytes.clone()));
                 }
                 self.progress.advance(slot.content.weight());
                 Content::Stored(encoded.map_or(Ok(Place::DAMAGED), |bytes| self.out.push(&bytes))?)

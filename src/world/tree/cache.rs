@@ -47,8 +47,10 @@ impl Weighter<Key, Entry> for ByMemory {
     }
 }
 
+/// It never waits for a lock: a busy entry is a miss. So a forked child can read, though a thread of
+/// its parent held a lock at the fork and will never let go.
 pub(crate) struct Cache {
-    pub(crate) entries: quick_cache::sync::Cache<Key, Entry, ByMemory, DefaultHashBuilder>,
+    entries: quick_cache::sync::Cache<Key, Entry, ByMemory, DefaultHashBuilder>,
     /// How many more bytes may be pinned.
     room_for_pins: Arc<AtomicUsize>,
     /// The part of that which tiles leave for nodes.
@@ -74,6 +76,15 @@ impl Cache {
             DefaultLifecycle::default(),
         );
         Self { entries, room_for_pins: Arc::new(for_pins.into()), kept_for_nodes: budget / 16 }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, key: &Key) -> Option<Entry> {
+        self.entries.try_get(key).ok()?
+    }
+
+    pub(crate) fn insert(&self, key: Key, entry: Entry) {
+        drop(self.entries.try_insert(key, entry));
     }
 
     pub(crate) fn pin(&self, node: &Arc<Node>) -> Option<Pinned> {

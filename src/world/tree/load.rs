@@ -150,13 +150,13 @@ impl<'a> Loader<'a> {
         }
         let Source { cache, file_id, .. } = self.source();
         let key = Key::Node { file: *file_id, offset: stored.place.offset };
-        if let Some(Entry::Node(node)) = cache.entries.get(&key) {
+        if let Some(Entry::Node(node)) = cache.get(&key) {
             return Ok(Cow::Owned(node));
         }
         let node = self.read_node(stored, slot.commit, square)?;
         match cache.pin(&node) {
             Some(pinned) => drop(stored.pinned.set(pinned)),
-            None => cache.entries.insert(key, Entry::Node(node.clone())),
+            None => cache.insert(key, Entry::Node(node.clone())),
         }
         Ok(Cow::Owned(node))
     }
@@ -185,12 +185,12 @@ impl<'a> Loader<'a> {
     }
 
     fn cached_leaf(&self, slot: &Slot, point: Point) -> Result<Arc<[u8]>> {
-        let (entries, key) = (&self.source().cache.entries, self.key(slot, point));
-        if let Some(Entry::Leaf(bytes)) = entries.get(&key) {
+        let (cache, key) = (&self.source().cache, self.key(slot, point));
+        if let Some(Entry::Leaf(bytes)) = cache.get(&key) {
             return Ok(bytes);
         }
         let bytes = self.read_leaf(&slot.content, point)?;
-        entries.insert(key, Entry::Leaf(bytes.clone()));
+        cache.insert(key, Entry::Leaf(bytes.clone()));
         Ok(bytes)
     }
 
