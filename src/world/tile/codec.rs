@@ -19,7 +19,8 @@ const MAX_RATIO: usize = 1032;
 
 thread_local! {
     // Setting one up costs more than a tile takes to pass through it.
-    static DEFLATER: RefCell<Compress> = RefCell::new(Compress::new(Compression::new(2), false));
+    static FIXED_CODES: RefCell<Compress> = RefCell::new(Compress::new(Compression::new(1), false));
+    static FITTED_CODES: RefCell<Compress> = RefCell::new(Compress::new(Compression::new(2), false));
     static INFLATER: RefCell<Decompress> = RefCell::new(Decompress::new(false));
 }
 
@@ -69,7 +70,8 @@ impl Form {
         }
         if effort == Effort::Small
             && !is_noise
-            && let Some(deflated) = deflate(&out[start + 1..])
+            && let Some(deflated) =
+                deflate(&out[start + 1..], self == Self::Tiles(Width::BYTE) && out[start] != 0)
         {
             out.truncate(start + 1);
             out[start] |= DEFLATED;
@@ -117,10 +119,14 @@ fn is_noise(tile: &[u8], value_len: usize, row_len: usize) -> bool {
 }
 
 /// The length and the deflated bytes, if together they are shorter.
-fn deflate(bytes: &[u8]) -> Option<Vec<u8>> {
+///
+/// Fitting Huffman codes takes 2.5 times as long as using the fixed ones, and saves a quarter. For the
+/// palette of a tile of bytes that is some 50 bytes, so it goes without.
+fn deflate(bytes: &[u8], is_small_palette: bool) -> Option<Vec<u8>> {
     let mut out = Vec::with_capacity(bytes.len());
     out.varint(bytes.len() as u64);
-    let status = DEFLATER.with_borrow_mut(|deflater| {
+    let deflater = if is_small_palette { &FIXED_CODES } else { &FITTED_CODES };
+    let status = deflater.with_borrow_mut(|deflater| {
         deflater.reset();
         deflater.compress_vec(bytes, &mut out, FlushCompress::Finish)
     });

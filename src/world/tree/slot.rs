@@ -89,6 +89,17 @@ impl Slot {
         Arc::new(std::array::from_fn(|_| Self::uniform(value, commit)))
     }
 
+    /// Reads the reference count of each tile in memory. Cloning a slot waits for its count to arrive,
+    /// and these reads, unlike clones, overlap.
+    #[inline]
+    pub(crate) fn prefetch(node: &Node) {
+        let count = |slot: &Self| match &slot.content {
+            Content::Bytes { bytes, .. } => Arc::strong_count(bytes),
+            _ => 0,
+        };
+        std::hint::black_box(node.iter().map(count).sum::<usize>());
+    }
+
     /// One value in place of a node whose slots all hold it.
     pub(crate) fn merged(node: &Node) -> Option<u64> {
         let first = node[0].content.uniform()?;

@@ -6,12 +6,12 @@ use std::sync::Arc;
 use super::load::Loader;
 use super::plane::Plane;
 use super::slot::{Content, Slot};
-use super::square::Square;
+use super::square::{STEP, Square};
 use crate::error::Result;
 use crate::geometry::{Area, Point};
 use crate::world::parallel;
 use crate::world::tile::filter::Filter;
-use crate::world::tile::{Leaf, SIDE};
+use crate::world::tile::{Leaf, SHIFT, SIDE};
 
 /// Where other threads can help, a scan of this many cells reads this many tiles at once.
 const LONG_SCAN: u64 = 1 << 20;
@@ -59,6 +59,9 @@ impl Walk<'_> {
                 .map_or_else(|| self.loader.node(&slot, square), |node| Ok(Cow::Borrowed(node)))
             {
                 Ok(node) => {
+                    if square.shift == SHIFT + STEP && piece == square.area() {
+                        Slot::prefetch(&node);
+                    }
                     let children =
                         square.children_in(piece).rev().map(|i| (square.child(i), &node[i]));
                     let wanted = children.filter(|(square, slot)| enter(square.clip(piece), slot));

@@ -125,6 +125,7 @@ impl TreeMut<'_> {
         while shift > self.loader.spec.leaf_shift() {
             if slot.commit != self.meter.commit || !matches!(slot.content, Content::Node(_)) {
                 let node = self.loader.node(slot, Square::around(point, shift))?.into_owned();
+                Slot::prefetch(&node);
                 *slot = self.meter.replace(slot, Content::Node(node))?;
             }
             let Content::Node(node) = &mut slot.content else {
