@@ -1,40 +1,45 @@
-//! A bit-packed 2D grid storage engine: one byte a cell, in memory or in one memory-mapped file
-//! with crash-safe commits.
+//! A bit-packed 2D grid storage engine: one byte a cell, in memory or in one file with crash-safe
+//! commits.
 //!
 //! A [`Cell`] holds a [`Terrain`], two walls and four [`Flag`]s. An optional second byte, the brick
-//! layer, holds blocks of any [`Shape`]. Start at [`Grid`].
+//! layer, holds blocks of any [`Shape`]. There are two ways to keep those bytes:
+//!
+//! - A [`Grid`] is a flat array of a fixed size. Its rows are slices, and its file can be mapped.
+//! - A [`World`] is made of tiles. It is unbounded, has typed layers, is compressed on disk, and can be
+//!   read while it is written.
 //!
 //! ```
-//! # #[cfg(feature = "mmap")] {
-//! use bytegrid::{BlockId, Grid, GridFile, Rect, Shape, Side, Terrain};
+//! # #[cfg(feature = "world")] {
+//! use bytegrid::{Area, BlockId, Shape, Side, Snapshot, Terrain, World};
 //!
 //! # let dir = tempfile::tempdir()?;
-//! # let path = dir.path().join("world.bgrid");
-//! let mut grid = Grid::new((64, 48))?;
-//! grid.set_terrain((3, 4), Terrain::Lava)?;
-//! grid.set_wall((3, 4), Side::Left, true)?; // the right wall of (2, 4)
-//! grid.place_block((10, 2), BlockId::new(7)?, &Shape::parse("###/.#.")?)?;
-//! grid.save(&path)?;
-//!
-//! // SAFETY: only bytegrid writes to this file while it is open.
-//! let mut file = unsafe { GridFile::open(&path)? };
-//! let mut tx = file.begin()?;
-//! tx.fill(Rect::new((0, 0), (8, 8)), Terrain::Water)?;
-//! tx.remove_block((11, 3))?; // any of its cells will do
+//! # let path = dir.path().join("colony.bworld");
+//! let mut world = World::create(&path)?;
+//! let mut tx = world.begin()?;
+//! let heat = tx.add_layer("heat", 20.0_f32)?;
+//! tx.fill(Area::new((-8, -8), (16, 16)), Terrain::Water)?;
+//! tx.set_wall((3, 4), Side::Left, true)?; // the right wall of (2, 4)
+//! tx.place_block((10, 2), BlockId::new(7)?, &Shape::parse("###/.#.")?)?;
+//! tx.set_value((10, 2), heat, 35.5)?;
 //! tx.commit()?;
+//!
+//! let now = Snapshot::open(&path)?; // in any thread or process
+//! assert_eq!(now.count(Area::ALL, Terrain::Water)?, 256);
 //! # }
 //! # Ok::<(), bytegrid::Error>(())
 //! ```
 //!
-//! | To | Use |
-//! |---|---|
-//! | read and edit cells, walls and blocks | [`Grid`], [`Pattern`], [`Catalog`] |
-//! | keep a grid in a file | [`Grid::save`], [`Grid::load`], [`MappedGrid`], [`GridFile`], [`FileBuilder`] |
-//! | undo, or keep a replica | [`Patch`] |
-//! | find routes, regions and lines of sight | [`search`] |
-//! | bounce a ball, or cast a ray | [`collide`] |
-//! | make mazes, or play minesweeper | [`maze`], [`mines`] |
-//! | read and write other formats, or draw | [`formats`], [`render`], [`script`] |
+//! | To | In a grid | In a world |
+//! |---|---|---|
+//! | name a place | [`Pos`], [`Rect`] | [`Point`], [`Area`] |
+//! | read and edit cells, walls and blocks | [`Grid`] | [`world::View`], [`world::Transaction`] |
+//! | keep it in a file | [`Grid::save`], [`MappedGrid`], [`GridFile`], [`FileBuilder`] | [`World::create`], [`Snapshot::save`], [`WorldOptions`] |
+//! | undo | [`Patch`] | [`world::Changes`] |
+//! | keep a replica | [`Patch`] | [`world::Update`] |
+//! | find routes, rooms and lines of sight | [`search::Searcher`] | [`search::WorldSearcher`] |
+//! | bounce a ball, or cast a ray | [`collide`] | [`collide`] |
+//! | make mazes, or play minesweeper | [`maze`], [`mines`] | the same, on a [window](world::View::window) |
+//! | read and write other formats, or draw | [`formats`], [`render`], [`script`] | the same |
 //!
 //! Arguments come in one order: where, then what, then how.
 //!
@@ -42,13 +47,17 @@
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
-//! | `std` | yes | saving, loading, text formats, drawing, and SIMD chosen at run time |
-//! | `mmap` | yes | [`MappedGrid`], [`GridFile`] and transactions |
-//! | `png` | no | pictures |
-//! | `serde` | no | `Serialize` and a checked `Deserialize` |
+//! | `std` | yes | saving and loading grids, text formats, drawing, and SIMD chosen at run time |
+//! | `mmap` | yes | [`MappedGrid`], [`GridFile`] and their transactions |
+//! | `world` | yes | worlds, in memory and in files |
+//! | `tiled`, `ldtk`, `csv` | no | those [`formats`], for worlds |
+//! | `png` | no | pictures, and layers as PNG |
+//! | `rayon` | no | saving, verifying and scanning worlds on several threads |
+//! | `serde` | no | `Serialize` and a checked `Deserialize`, for grids |
 //! | `cli` | no | the `bytegrid` command |
 //!
-//! With none of them, the crate needs only `alloc`.
+//! With none of them, the crate needs only `alloc`. A further feature, `testing`, is for the crate's own
+//! tests, and no promise of stability covers it.
 #![cfg_attr(not(feature = "std"), no_std)]
 
 extern crate alloc;
