@@ -102,6 +102,20 @@ impl Stamp {
         &self.grid
     }
 
+    /// The stamp with only the layers and edge layers that `keep` accepts. Pasting leaves the others as
+    /// they are in the world.
+    #[must_use]
+    pub fn retain_layers(mut self, mut keep: impl FnMut(&LayerInfo) -> bool) -> Self {
+        self.layers.retain(|layer| keep(&layer.info));
+        self
+    }
+
+    /// The stamp with no data on its cells or its blocks.
+    #[must_use]
+    pub fn without_data(self) -> Self {
+        Self { cell_data: Vec::new(), block_data: Vec::new(), ..self }
+    }
+
     /// A copy that is turned or mirrored. Walls, edge layers, blocks and data follow, and each value of
     /// a layer of [`Side`]s turns too.
     pub fn transformed(&self, transform: Transform) -> Result<Self> {

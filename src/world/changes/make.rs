@@ -9,6 +9,7 @@ use crate::encoding::cell::Flag;
 use crate::error::Result;
 use crate::geometry::Area;
 use crate::memory;
+use crate::world::edit::Transaction;
 use crate::world::layer::LayerInfo;
 use crate::world::schema::Schema;
 use crate::world::tile::{Leaf, Width};
@@ -38,6 +39,13 @@ impl Changes {
             );
         }
         Ok(changes)
+    }
+}
+
+impl Transaction<'_> {
+    /// What the transaction has changed so far. Keep it to undo the edits after they are committed.
+    pub fn changes(&self) -> Result<Changes> {
+        Changes::between(self.world, self)
     }
 }
 

@@ -26,6 +26,23 @@ impl Transaction<'_> {
         self.edge_layer(name)
     }
 
+    /// The layer with this name, which is [added](Self::add_layer) if there is none. One that exists
+    /// keeps its own blank value, and must hold `T`.
+    pub fn layer_or_add<T: Value>(&mut self, name: &str, blank: T) -> Result<Layer<T>> {
+        match self.schema.layer_named(name) {
+            Some(_) => self.layer(name),
+            None => self.add_layer(name, blank),
+        }
+    }
+
+    /// Like [`layer_or_add`](Self::layer_or_add), for a value on each edge.
+    pub fn edge_layer_or_add<T: Value>(&mut self, name: &str, blank: T) -> Result<EdgeLayer<T>> {
+        match self.schema.layer_named(name) {
+            Some(_) => self.edge_layer(name),
+            None => self.add_edge_layer(name, blank),
+        }
+    }
+
     /// Renames a layer or an edge layer. Its handles go on working.
     pub fn rename_layer(&mut self, name: &str, new_name: &str) -> Result<()> {
         let id = self.layer_info(name)?.id;

@@ -1,9 +1,10 @@
 //! Reading layers and edge layers.
 
 use super::edges::{owner, owners};
-use super::{View, check_area, check_slice};
-use crate::error::Result;
+use super::{MAX_COPY, View, check_area, check_slice};
+use crate::error::{Error, Result};
 use crate::geometry::{Area, Point, Side};
+use crate::memory;
 use crate::world::layer::{EdgeLayer, Layer};
 use crate::world::tile::filter::Filter;
 use crate::world::value::{self, Element, Value};
@@ -40,6 +41,12 @@ impl View {
     ) -> Result<()> {
         check_area(area, Area::ALL)?;
         self.read_plane(area, self.plane_of(layer)?, values)
+    }
+
+    /// Like [`read_into`](Self::read_into), into a new vector of up to 4 GiB.
+    pub fn read<T: Element>(&self, area: Area, layer: Layer<T>) -> Result<Vec<T>> {
+        let mut values = buffer_for(area)?;
+        self.read_into(area, layer, &mut values).map(|()| values)
     }
 
     /// How many cells in `area` have `value`. The time follows the data, not the area.
@@ -86,6 +93,17 @@ impl View {
         self.read_plane(owners, self.planes_of(layer)? + half as usize, values)
     }
 
+    /// Like [`read`](Self::read), for the edge on one side of each cell.
+    pub fn read_edges<T: Value>(
+        &self,
+        area: Area,
+        side: Side,
+        layer: EdgeLayer<T>,
+    ) -> Result<Vec<T>> {
+        let mut values = buffer_for(area)?;
+        self.read_edges_into(area, side, layer, &mut values).map(|()| values)
+    }
+
     /// How many edges on any side of a cell in `area` have `value`.
     pub fn count_edges<T: Value>(&self, area: Area, layer: EdgeLayer<T>, value: T) -> Result<u64> {
         let first = self.planes_of(layer)?;
@@ -110,4 +128,15 @@ impl View {
         check_slice(area, values.len())?;
         self.tree(plane).read(area, |at, run| value::decode(run, &mut values[at..]))
     }
+}
+
+fn buffer_for<T: Element>(area: Area) -> Result<Vec<T>> {
+    check_area(area, Area::ALL)?;
+    if area.cell_count() > (MAX_COPY / size_of::<T>()) as u64 {
+        return Err(Error::MemoryLimit { limit: MAX_COPY });
+    }
+    let (mut values, len) = (Vec::new(), area.cell_count() as usize);
+    memory::reserve(&mut values, len)?;
+    values.resize(len, T::from_word(0));
+    Ok(values)
 }

@@ -76,8 +76,7 @@ fn values<T: Value + Bits>(view: &View, model: &ModelLayer, area: Area, value: T
 
 fn edges<T: Value + Bits>(view: &View, model: &ModelLayer, area: Area, side: Side, value: T) {
     let layer = view.edge_layer::<T>(&model.name).unwrap();
-    let mut read = vec![value; area.cell_count() as usize];
-    view.read_edges_into(area, side, layer, &mut read).unwrap();
+    let read = view.read_edges(area, side, layer).unwrap();
     for (point, read) in area.positions().zip(read) {
         assert_eq!(read.bits(), model.map.get(Spot::edge(point, side)), "{point} {side}");
     }
