@@ -1,0 +1,79 @@
+//! A second version of a game brings a second version of its catalog.
+
+use bytegrid::{BlockId, Catalog, Grid, Kind, Shape, World};
+
+use crate::{edit, id, refusal};
+
+fn catalog(kinds: &[(&str, u32)]) -> Catalog {
+    let mut catalog = Catalog::new();
+    for &(name, hits) in kinds {
+        catalog.declare(Kind::new(name, Shape::O), hits).unwrap();
+    }
+    catalog
+}
+
+/// A stove that has taken two of its three hits, and a bed.
+fn save() -> Grid {
+    let mut grid = Grid::new((8, 2)).unwrap();
+    grid.set_catalog(catalog(&[("stove", 3), ("bed", 1), ("unused", 1)])).unwrap();
+    grid.place_kind((0, 0), id(3)).unwrap();
+    grid.place_kind((2, 0), id(4)).unwrap();
+    grid
+}
+
+/// Migrates a grid and a world, which must agree, and gives the name and hits left of both blocks.
+fn migrated(
+    mut grid: Grid,
+    new: Catalog,
+    renames: &[(&str, &str)],
+) -> Result<[(String, u32); 2], String> {
+    let (before, mut world) = (grid.clone(), World::from_grid(&grid).unwrap());
+    edit(&mut world, |tx| tx.set_block_data((0, 0), "soup"));
+    if let Err(error) = grid.migrate_catalog(new.clone(), renames) {
+        assert_eq!(grid, before);
+        assert_eq!(refusal(&mut world, |tx| tx.migrate_catalog(new, renames)), error.to_string());
+        return Err(error.to_string());
+    }
+    edit(&mut world, |tx| tx.migrate_catalog(new.clone(), renames));
+    assert_eq!((grid.catalog(), &world.to_grid().unwrap()), (&new, &grid));
+    assert_eq!(*world.block_data((1, 1)).unwrap().unwrap(), *b"soup");
+    let describe = |id: BlockId| (new.get(id).unwrap().name.clone(), new.hits_left(id).unwrap());
+    Ok([0, 2].map(|x| describe(grid.block_at((x, 0)).unwrap().unwrap().id)))
+}
+
+#[test]
+fn a_stove_stays_a_stove_and_keeps_its_damage() {
+    let found = migrated(save(), catalog(&[("statue", 3), ("bed", 2), ("stove", 5)]), &[]);
+    assert_eq!(found.unwrap(), [("stove".into(), 3), ("bed".into(), 2)]);
+}
+
+#[test]
+fn a_kind_that_has_grown_weaker_does_not_break_its_blocks() {
+    let found = migrated(save(), catalog(&[("stove", 1), ("bed", 1)]), &[]);
+    assert_eq!(found.unwrap(), [("stove".into(), 1), ("bed".into(), 1)]);
+}
+
+#[test]
+fn kinds_can_be_renamed_and_even_swapped() {
+    let found = migrated(
+        save(),
+        catalog(&[("stove", 3), ("bed", 3)]),
+        &[("stove", "bed"), ("bed", "stove")],
+    );
+    assert_eq!(found.unwrap(), [("bed".into(), 1), ("stove".into(), 3)]);
+}
+
+#[test]
+fn a_block_is_never_left_to_guesswork() {
+    let missing = migrated(save(), catalog(&[("bed", 1)]), &[]).unwrap_err();
+    assert!(missing.contains("no kind named \"stove\""), "{missing}");
+    let twice =
+        migrated(save(), catalog(&[("bed", 1), ("stove", 1), ("stove", 3)]), &[]).unwrap_err();
+    assert!(twice.contains("several of its kinds are named \"stove\""), "{twice}");
+
+    let mut grid = save();
+    grid.place_block((4, 0), id(6), &Shape::O).unwrap();
+    let taken =
+        migrated(grid, catalog(&[("bed", 1), ("stove", 3), ("statue", 2)]), &[]).unwrap_err();
+    assert!(taken.contains("would become \"statue\""), "{taken}");
+}
