@@ -21,7 +21,11 @@ use crate::memory;
 /// A route search first pauses after this much effort, and then each time that it has done four
 /// times as much. In a pause it spends a part of that effort on looking for a quicker answer.
 const FIRST_PAUSE: u64 = 512;
-/// A goal of up to this many cells has its rooms looked at.
+/// A* starts again, with shortcuts, at the pause that comes after this much effort. A shorter search
+/// would not repay the cost of finding them.
+const FIRST_SHORTCUT: u64 = 4 * FIRST_PAUSE;
+/// A goal of up to this many cells has its rooms looked at, and one of up to this many parts lets
+/// a search take shortcuts.
 const FEW_GOALS: u64 = 64;
 
 #[derive(Clone)]
@@ -131,12 +135,18 @@ impl Engine {
         let mut is_connected = self.is_connected(from, goals);
         let mut probe_meter = Meter::new(u64::MAX, self.memory_limit / 4);
         let (mut is_jumping, mut is_new, mut until) = (true, true, FIRST_PAUSE);
+        let mut is_cutting = false;
         while is_connected != Some(false) {
             let (movement, least) = (ground.rule.movement, self.least.unwrap_or(0.0));
             is_jumping &= least > 0.0;
             match (mem::take(&mut is_new), is_jumping) {
                 (true, true) => self.jumper.reset(movement, goals, from, least)?,
-                (true, false) => self.best_first.reset(movement, goals, Some(from), least)?,
+                (true, false) => {
+                    self.best_first.reset(movement, goals, Some(from), least)?;
+                    if is_cutting {
+                        self.best_first.allow_shortcuts(goals);
+                    }
+                }
                 (false, _) => {}
             }
             let survey = &mut Survey { ground, prepared: &mut self.prepared, meter };
@@ -155,11 +165,20 @@ impl Engine {
                     if is_connected.is_none() {
                         is_connected = self.probe(ground, from, goals, until, &mut probe_meter);
                     }
+                    if !is_jumping
+                        && !is_cutting
+                        && until >= FIRST_SHORTCUT
+                        && goals.len() as u64 <= FEW_GOALS
+                    {
+                        (is_cutting, is_new) = (true, true);
+                        // The budget is not charged twice for the same cells.
+                        meter.visited -= self.best_first.effort;
+                    }
                     // Until the least cost is known, the search spreads evenly in all directions.
                     if self.least.is_none() {
                         self.least = ground.least_cost(until / 128);
-                        is_new = self.least.is_some_and(|least| least > 0.0);
-                        is_jumping = is_new;
+                        is_jumping = self.least.is_some_and(|least| least > 0.0);
+                        is_new |= is_jumping;
                     }
                     until = until.saturating_mul(4);
                 }

@@ -1,8 +1,8 @@
-//! What can reach what: floods, regions, distances, routes and lines of sight that respect walls.
+//! What can reach what: routes, rooms, floods, regions, distances and sight, all respecting walls.
 //!
-//! A [`Searcher`] answers them all by one [`Movement`] rule, straight from the packed bytes of any
-//! kind of grid. Memory and time follow the area searched, so a short route is as quick on a file
-//! of 2^40 cells as on a small grid.
+//! A [`Searcher`] answers them for any kind of grid, and a `WorldSearcher` for a world, by a plain
+//! [`Movement`] or by a game's own [`Rules`]. Memory and time follow the area searched, so a short
+//! route is as quick on a file of 2^40 cells as on a small grid.
 //!
 //! ```
 //! use bytegrid::search::{Movement, Searcher};

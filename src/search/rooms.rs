@@ -169,6 +169,7 @@ impl Rooms {
         if self.starts[tile] == UNKNOWN {
             let pieces = prepared.tiles.items[tile].pieces(|bytes| {
                 prepared.effort += MAKE_EFFORT;
+                prepared.derived_bytes += bytes;
                 meter.allocate(bytes as u64)
             })?;
             let (start, count) = (self.rooms.len(), pieces.list.len());

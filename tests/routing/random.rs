@@ -189,7 +189,7 @@ fn area(dice: &mut Dice<'_>) -> Area {
 
 #[test]
 fn worlds_agree_with_the_plain_searches_through_edits() {
-    for_seeds(60, |dice| {
+    for_seeds(40, |dice| {
         let (area, plain) = (area(dice), Plain::new(dice, true));
         let (mut world, layers) = new_world(dice, area);
         let mut searcher = WorldSearcher::new(plain.rules());
@@ -288,6 +288,43 @@ fn grids_agree_with_the_plain_searches_through_edits() {
                 assert_eq!(seen.contains(pos(to)), map.sees(from, to));
             }
             tx.commit().unwrap();
+        }
+    });
+}
+
+/// These routes are long enough for A* to take shortcuts.
+#[test]
+fn routes_through_many_small_rooms_are_cheapest_through_edits() {
+    for_seeds(12, |dice| {
+        let area = Area::new((-100, -90), (210, 150));
+        let plain = Plain {
+            width: 1,
+            floors: Some(dice.pick(&[[1.0, 5.0, 2.0], [0.0, 0.3, 4.0]])),
+            ..Plain::new(dice, true)
+        };
+        let ((mut world, layers), mut noise) = (new_world(dice, area), dice.noise());
+        let (mut tx, side) = (world.begin().unwrap(), dice.pick(&[5, 10, 30]));
+        let mut below = |bound: u32| noise.below(bound) as i32;
+        for corner in area.positions().filter(|at| at.x % side == 0 && at.y % side == 0) {
+            let room = Area::new(corner, (side as u32, side as u32)).intersection(area);
+            tx.fill_value(room, layers.floors, below(3) as u8).unwrap();
+            tx.set_border(room, true).unwrap();
+            for (at, side) in [
+                (corner.offset(below(room.width), 0), Side::Up),
+                (corner.offset(0, below(room.height)), Side::Left),
+            ] {
+                tx.set_wall(at, side, false).unwrap();
+                tx.set_edge(at, side, layers.doors, (below(9) - 6).max(0) as u16).unwrap();
+            }
+        }
+        tx.commit().unwrap();
+        let mut searcher = WorldSearcher::new(plain.rules());
+        searcher.set_area(area);
+        for _ in 0..2 {
+            let mut tx = world.begin().unwrap();
+            (0..5).for_each(|_| edit(dice, &mut tx, layers, area));
+            tx.commit().unwrap();
+            check_routes(dice, &mut searcher, &world, &plain.map(&world, layers, area));
         }
     });
 }

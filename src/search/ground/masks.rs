@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::geometry::{Pos, Rect, Side};
 use crate::kernel::bits::low_bits;
 use crate::kernel::{LANES, scan, vectorised};
-use crate::search::rules::resolved::{SHUT, Term};
+use crate::search::rules::resolved::{Effect, SHUT, Term};
 use crate::search::source::{Byte, TILE, tile_of};
 
 /// A word for each row of a square of 64 cells.
@@ -84,6 +84,12 @@ impl Ground<'_> {
     ) -> Result<()> {
         let mut costs = Vec::new();
         for term in terms.iter().filter(|term| term.can_shut()) {
+            if matches!(term.effect, Effect::Extra(_))
+                && let Some(shut) = self.source.non_zero((&term.layer, side), part)?
+            {
+                rows.iter_mut().zip(shut).for_each(|(row, shut)| *row |= shut);
+                continue;
+            }
             self.layer_costs(term, side, part, &mut costs)?;
             if costs == [SHUT] {
                 rows[..part.height as usize].fill(low_bits(part.width));

@@ -1,7 +1,9 @@
 //! Preparation that outlasts a query. It is made a tile at a time, when a search first comes there.
 
+mod chambers;
 pub(super) mod jumps;
 pub(super) mod pieces;
+mod scout;
 #[cfg(feature = "std")]
 mod shared;
 pub(super) mod shortcuts;
@@ -40,7 +42,9 @@ pub(super) struct Prepared {
     #[cfg(feature = "std")]
     shared: shared::Shared,
     twins: VecDeque<Arc<Tile>>,
-    pub(super) bytes: usize,
+    bytes: usize,
+    /// The memory of the pieces and shortcuts that have been added to `tiles`.
+    pub(super) derived_bytes: usize,
     /// How much work has gone into tiles so far.
     pub(super) effort: u64,
 }
@@ -58,15 +62,15 @@ impl Prepared {
         let (version, area) =
             (ground.source.version(&ground.rule), (ground.area, ground.is_endless));
         let last = self.basis.take().filter(|last| *last.rule == ground.rule);
-        let is_kept = self.bytes <= memory_limit / 4
+        let is_kept = self.bytes + self.derived_bytes <= memory_limit / 4
             && last.as_ref().is_some_and(|last| {
                 version.is_some() && last.version == version && last.area == area
             });
         if !is_kept {
             self.tiles.clear();
-            self.bytes = 0;
             #[cfg(feature = "std")]
-            self.shared.trim(memory_limit / 4);
+            self.shared.trim(self.derived_bytes, memory_limit / 4);
+            (self.bytes, self.derived_bytes) = (0, 0);
         }
         let rule = last.map_or_else(|| Arc::new(ground.rule.clone()), |last| last.rule);
         self.basis = Some(Basis { rule, version, area });

@@ -78,9 +78,10 @@ impl Shared {
         Ok(tile)
     }
 
-    /// Forgets all the tiles, if they take more than `limit` bytes.
-    pub(super) fn trim(&self, limit: usize) {
+    /// Notes that the tiles have grown by `more` bytes, and forgets them all if they pass `limit`.
+    pub(super) fn trim(&self, more: usize, limit: usize) {
         let mut entries = self.lock();
+        entries.bytes = entries.bytes.saturating_add(more);
         if entries.bytes > limit {
             *entries = Entries::default();
         }

@@ -7,10 +7,11 @@ use once_cell::race::OnceBox;
 
 use super::jumps::Jumps;
 use super::pieces::Pieces;
-use super::shortcuts::Chambers;
-use super::steps::{Steps, Ways};
+use super::shortcuts::Shortcuts;
+use super::steps::{Steps, Ways, outward};
 use crate::error::Result;
 use crate::geometry::{Pos, Rect, Side};
+use crate::kernel::bits::ones;
 use crate::search::ground::Ground;
 use crate::search::ground::costs::{Costs, HaloRows, SPAN};
 use crate::search::rules::movement::{DIAGONAL, STEPS, STRAIGHT};
@@ -30,7 +31,7 @@ pub(crate) struct Tile {
     diagonal: bool,
     jumps: OnceBox<Jumps>,
     steps: OnceBox<TileSteps>,
-    chambers: OnceBox<Chambers>,
+    shortcuts: OnceBox<Shortcuts>,
     pieces: OnceBox<Pieces>,
 }
 
@@ -67,8 +68,8 @@ impl Tile {
         });
         let even_cost = costs.uniform().filter(|_| parted == 0 && edges.is_none());
         let (ways, diagonal) = (Ways { across, down }, ground.rule.movement.diagonal);
-        let (jumps, steps, chambers, pieces) = Default::default();
-        Ok(Self { open, ways, costs, edges, even_cost, diagonal, jumps, steps, chambers, pieces })
+        let (jumps, steps, shortcuts, pieces) = Default::default();
+        Ok(Self { open, ways, costs, edges, even_cost, diagonal, jumps, steps, shortcuts, pieces })
     }
 
     pub(super) fn is_same_as(&self, other: &Self) -> bool {
@@ -101,10 +102,10 @@ impl Tile {
 
     /// `on_new` is told the memory that they take, if this call makes them.
     #[inline]
-    pub(crate) fn chambers(&self, on_new: impl FnOnce(usize) -> Result<()>) -> Result<&Chambers> {
-        self.chambers.get_or_try_init(|| {
-            let chambers = Chambers::new(self)?;
-            on_new(chambers.bytes()).map(|()| Box::new(chambers))
+    pub(crate) fn shortcuts(&self, on_new: impl FnOnce(usize) -> Result<()>) -> Result<&Shortcuts> {
+        self.shortcuts.get_or_try_init(|| {
+            let shortcuts = Shortcuts::new(self)?;
+            on_new(shortcuts.bytes()).map(|()| Box::new(shortcuts))
         })
     }
 
@@ -133,6 +134,14 @@ impl Tile {
     pub(crate) fn open_around(&self, pos: Pos) -> u32 {
         let row = |dy: u32| (self.open[(pos.y % TILE + dy) as usize] >> (pos.x % TILE)) as u32 & 7;
         row(0) | row(1) << 3 | row(2) << 6
+    }
+
+    /// The steps from `pos` that stay in the tile, and the cells that they lead to.
+    #[inline]
+    pub(super) fn neighbours(&self, pos: Pos) -> impl Iterator<Item = (usize, Pos)> {
+        let steps = ones((self.steps().all.get(pos) & !outward(pos, TILE)).into())
+            .map(|step| step as usize % 8);
+        steps.map(move |step| (step, pos.shifted(STEPS[step].0, STEPS[step].1)))
     }
 
     /// What it costs to come to `pos` from the cell that `step` leads to, in the units of `STRAIGHT`.

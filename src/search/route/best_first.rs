@@ -1,27 +1,24 @@
 //! A*, and with no target Dijkstra's algorithm, spreading backwards from the goals.
 
-use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use super::Progress;
-use super::field::{CELLS, Field, GOAL, SHORTCUT, SIDE, VISITED};
+use super::field::{CELLS, Field, SHORTCUT, SIDE, VISITED, follow, trail};
 use super::goal::Seeds;
+use super::overlay::Overlay;
 use crate::error::Result;
 use crate::geometry::{Pos, Rect};
 use crate::kernel::bits::ones;
 use crate::memory;
 use crate::search::frontier::{Frontier, Ties};
 use crate::search::prepared::Survey;
-use crate::search::prepared::shortcuts::{Scout, at_place, place_of};
+use crate::search::prepared::shortcuts::Shortcut;
 use crate::search::prepared::steps::outward;
 use crate::search::prepared::tile::Tile;
 use crate::search::rules::movement::{DIAGONAL, Movement, STEPS, STRAIGHT};
-use crate::search::source::TILE;
 
 /// The frontier's memory is measured after this many cells.
 const BATCH: u64 = 1024;
-/// A search takes shortcuts after this many cells. A shorter one would not repay the cost of finding them.
-const FIRST_SHORTCUT: u64 = 2048;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BestFirst {
@@ -29,9 +26,7 @@ pub(crate) struct BestFirst {
     frontier: Frontier,
     seeds: Seeds,
     aim: Aim,
-    scout: Scout,
-    /// The start and cost of each shortcut to the cell that is being visited.
-    shortcuts: Vec<(u16, f64)>,
+    overlay: Overlay,
     /// The cells visited since the last reset.
     pub(crate) effort: u64,
 }
@@ -70,6 +65,7 @@ impl BestFirst {
         self.field.0.clear();
         self.frontier.reset(if least > 0.0 { Ties::Latest } else { Ties::Earliest });
         self.seeds.clear();
+        self.overlay.reset(core::iter::empty());
         let aim = Aim { target, least, movement };
         (self.aim, self.effort) = (aim, 0);
         goals.iter().try_for_each(|&goal| {
@@ -77,6 +73,11 @@ impl BestFirst {
                 aim.across(dx, dy)
             })
         })
+    }
+
+    /// Lets a search that has just been reset cross tiles by their shortcuts.
+    pub(crate) fn allow_shortcuts(&mut self, goals: &[Rect]) {
+        self.overlay.reset(goals.iter().copied().chain(self.aim.target.map(Rect::from)));
     }
 
     /// Pauses once its effort has reached `until`.
@@ -99,42 +100,31 @@ impl BestFirst {
                 self.seed(survey, node)?;
                 continue;
             }
+            if node & Overlay::MARK != 0 {
+                self.visit_gate(survey, (node & !Overlay::MARK) as usize)?;
+                continue;
+            }
             let (number, place) = (node as usize / CELLS, node as usize % CELLS);
             let (patch, corner) = (&mut self.field.0.items[number], self.field.0.corners[number]);
             if patch.trails[place] & VISITED != 0 {
                 continue;
             }
             patch.trails[place] |= VISITED;
-            survey.meter.visit(1)?;
-            self.effort += 1;
-            if self.effort.is_multiple_of(BATCH) {
-                survey.meter.check_with(self.frontier.bytes() + self.seeds.bytes())?;
-            }
+            let (cost, tile) = (patch.costs[place], patch.tile);
+            self.count_visit(survey)?;
             let pos = Pos::new(corner.x + place as u32 % SIDE, corner.y + place as u32 / SIDE);
             if self.aim.target == Some(pos) {
                 return Ok(Progress::Found);
             }
-            let (cost, tile) = (patch.costs[place], patch.tile);
-            // The target may be inside a chamber, so in its tile every cell is looked at.
-            let is_far = |target: Pos| (target.x ^ pos.x) | (target.y ^ pos.y) >= TILE;
-            let may_cut = self.effort > FIRST_SHORTCUT && self.aim.target.is_some_and(is_far);
-            let steps = if may_cut && self.take_shortcuts(survey, tile, pos, cost)? {
-                let outward = outward(pos, TILE);
-                if outward == 0 {
-                    0
-                } else {
-                    survey.prepared.tiles.items[tile].steps().all.get(pos) & outward
-                }
-            } else {
-                self.take_plain_steps::<DIRECTIONS>(
-                    &survey.prepared.tiles.items[tile],
-                    number,
-                    pos,
-                )?
-            };
+            let steps = self.take_plain_steps::<DIRECTIONS>(
+                &survey.prepared.tiles.items[tile],
+                number,
+                pos,
+            )?;
             for step in ones(steps.into()).map(|step| step as usize % DIRECTIONS) {
                 let cost = cost + survey.prepared.tiles.items[tile].cost_into(pos, step);
-                self.offer(survey, pos.shifted(STEPS[step].0, STEPS[step].1), cost, step as u16)?;
+                let before = pos.shifted(STEPS[step].0, STEPS[step].1);
+                self.offer(survey, before, cost, trail(before, pos))?;
             }
         }
         Ok(Progress::Paused)
@@ -166,71 +156,90 @@ impl BestFirst {
         });
         for step in ones((gains & plain).into()).map(|step| step as usize % DIRECTIONS) {
             let (next, cost, (dx, dy)) = (beside(step), costs[step / 4], STEPS[step]);
-            (patch.costs[next], patch.trails[next]) = (cost, step as u16);
+            (patch.costs[next], patch.trails[next]) = (cost, trail(pos.shifted(dx, dy), pos));
             self.frontier
                 .push(cost + self.aim.to_go(pos.shifted(dx, dy)), (number * CELLS + next) as u32)?;
         }
         Ok(all & !plain)
     }
 
-    /// Returns whether `pos` has shortcuts, which then stand for all its steps within the tile.
     #[inline(always)]
-    fn take_shortcuts(
-        &mut self,
-        survey: &mut Survey<'_>,
-        tile: usize,
-        pos: Pos,
-        cost: f64,
-    ) -> Result<bool> {
-        let (tile, meter) = (&survey.prepared.tiles.items[tile], &mut *survey.meter);
-        let mut on_new = |bytes| {
-            survey.prepared.bytes += bytes;
-            meter.allocate(bytes as u64)
-        };
-        let chambers = tile.chambers(&mut on_new)?;
-        let Some(shortcuts) = chambers.shortcuts(pos) else { return Ok(false) };
-        let shortcuts = shortcuts.get_or_try_init(|| {
-            let found = self.scout.shortcuts(tile, chambers, pos)?;
-            on_new(found.bytes()).map(|()| Box::new(found))
-        })?;
-        self.shortcuts.clear();
-        self.shortcuts.extend(shortcuts.list.iter().map(|shortcut| (shortcut.from, shortcut.cost)));
-        for i in 0..self.shortcuts.len() {
-            let (from, more) = self.shortcuts[i];
-            self.offer(survey, at_place(from, pos), cost + more, SHORTCUT | place_of(pos))?;
+    fn count_visit(&mut self, survey: &mut Survey<'_>) -> Result<()> {
+        self.effort += 1;
+        if self.effort.is_multiple_of(BATCH) {
+            survey.meter.check_with(self.frontier.bytes() + self.seeds.bytes())?;
         }
-        Ok(true)
+        survey.meter.visit(1)
+    }
+
+    #[inline(always)]
+    fn visit_gate(&mut self, survey: &mut Survey<'_>, index: usize) -> Result<()> {
+        let gate = self.overlay.gates[index];
+        if gate.trail & VISITED != 0 {
+            return Ok(());
+        }
+        self.overlay.gates[index].trail |= VISITED;
+        self.count_visit(survey)?;
+        let (tiles, first) = (&survey.prepared.tiles, index - usize::from(gate.number));
+        let shortcuts = tiles.items[gate.tile as usize].shortcuts(|_| Ok(()))?;
+        let (pos, shortcuts) =
+            shortcuts.gate(gate.number.into(), tiles.corners[gate.tile as usize]);
+        // Steps from other tiles wait until this one is no longer borrowed. A corner has five.
+        let (mut outside, mut count) = ([(pos, 0.0); 5], 0);
+        for shortcut in shortcuts {
+            let (start, cost) = (shortcut.start(pos), gate.cost + shortcut.cost);
+            if shortcut.gate == Shortcut::OUTSIDE {
+                outside[count] = (start, cost);
+                count += 1;
+            } else {
+                self.offer_gate(
+                    first + usize::from(shortcut.gate),
+                    start,
+                    cost,
+                    SHORTCUT | trail(start, pos),
+                )?;
+            }
+        }
+        outside[..count]
+            .iter()
+            .try_for_each(|&(start, cost)| self.offer(survey, start, cost, trail(start, pos)))
+    }
+
+    #[inline(always)]
+    fn offer_gate(&mut self, index: usize, pos: Pos, cost: f64, trail: u16) -> Result<()> {
+        let gate = &mut self.overlay.gates[index];
+        if cost < gate.cost {
+            (gate.cost, gate.trail) = (cost, trail);
+            self.frontier.push(cost + self.aim.to_go(pos), Overlay::MARK | index as u32)?;
+        }
+        Ok(())
     }
 
     /// Every cell from `from`, which the search has found, to a goal.
-    pub(crate) fn cells(&self, survey: &mut Survey<'_>, from: Pos) -> Result<Vec<Pos>> {
+    pub(crate) fn cells(&mut self, survey: &mut Survey<'_>, from: Pos) -> Result<Vec<Pos>> {
         let (mut cells, mut pos) = (alloc::vec![from], from);
-        while let Some((_, trail)) = self.field.get(pos).filter(|&(_, trail)| trail != GOAL) {
-            if let Some(next) = self.field.next(pos) {
-                memory::push(&mut cells, next)?;
-                pos = next;
-            } else {
-                let gate = at_place(trail & !SHORTCUT, pos);
-                let shortcuts = survey
-                    .tile(pos)?
-                    .chambers(|_| Ok(()))?
-                    .shortcuts(gate)
-                    .and_then(|kept| kept.get());
-                shortcuts
-                    .into_iter()
-                    .flat_map(|all| all.way(pos))
-                    .try_for_each(|cell| memory::push(&mut cells, cell))?;
-                pos = gate;
+        loop {
+            let trail = match self.overlay.gate(survey, pos)? {
+                Some(index) => self.overlay.gates[index].trail,
+                None => self.field.get(pos).map_or(trail(pos, pos), |(_, trail)| trail),
+            };
+            let Some(next) = follow(pos, trail) else { return Ok(cells) };
+            if trail & SHORTCUT != 0 {
+                let shortcuts = survey.tile(next)?.shortcuts(|_| Ok(()))?;
+                shortcuts.between(pos, next).try_for_each(|cell| memory::push(&mut cells, cell))?;
             }
+            memory::push(&mut cells, next)?;
+            pos = next;
         }
-        Ok(cells)
     }
 
     #[cold]
     fn seed(&mut self, survey: &mut Survey<'_>, node: u32) -> Result<()> {
         let (aim, start) = (self.aim, self.aim.target.unwrap_or_default());
         match self.seeds.take(node, start, &mut self.frontier, |dx, dy| aim.across(dx, dy))? {
-            Some(goal) if survey.tile(goal)?.is_open(goal) => self.offer(survey, goal, 0.0, GOAL),
+            Some(goal) if survey.tile(goal)?.is_open(goal) => {
+                self.offer(survey, goal, 0.0, trail(goal, goal))
+            }
             Some(_) => Ok(()),
             None => survey.meter.check_with(self.seeds.bytes()),
         }
@@ -238,9 +247,13 @@ impl BestFirst {
 
     #[inline(always)]
     fn offer(&mut self, survey: &mut Survey<'_>, pos: Pos, cost: f64, trail: u16) -> Result<()> {
+        if let Some(index) = self.overlay.gate(survey, pos)? {
+            return self.offer_gate(index, pos, cost, trail);
+        }
         let (number, place) = (self.field.patch(survey, pos)?, Field::place(pos));
         let patch = &mut self.field.0.items[number];
-        if cost < patch.costs[place] || trail == GOAL {
+        // A goal ends the routes that come to it, even if they could go on for nothing.
+        if cost < patch.costs[place] || cost == 0.0 && trail == super::field::trail(pos, pos) {
             (patch.costs[place], patch.trails[place]) = (cost, trail);
             self.frontier.push(cost + self.aim.to_go(pos), (number * CELLS + place) as u32)?;
         }

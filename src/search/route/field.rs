@@ -5,14 +5,25 @@ use crate::geometry::Pos;
 use crate::memory;
 use crate::memory::tile_map::TileMap;
 use crate::search::prepared::Survey;
-use crate::search::rules::movement::STEPS;
 
 pub(super) const SIDE: u32 = 16;
 pub(super) const CELLS: usize = (SIDE * SIDE) as usize;
 
-/// A cell's trail tells how the search came to it. It is the number of a step, or this for a goal.
-pub(super) const GOAL: u16 = 8;
-/// Set in the trail of a cell that was reached by a shortcut, above the place of its other end.
+/// A cell's trail tells where the next cell or gate on its way is: 64 more than how far across, and
+/// above that in seven more bits, the same for how far down. A goal's trail leads to itself.
+#[inline(always)]
+pub(super) fn trail(from: Pos, to: Pos) -> u16 {
+    let part = |from: u32, to: u32| to.wrapping_sub(from).wrapping_add(64) as u16;
+    part(from.x, to.x) | part(from.y, to.y) << 7
+}
+
+/// Where a cell's trail leads, unless it is a goal.
+pub(super) fn follow(pos: Pos, trail: u16) -> Option<Pos> {
+    let trail = i32::from(trail);
+    Some(pos.shifted(trail % 128 - 64, trail / 128 % 128 - 64)).filter(|&next| next != pos)
+}
+
+/// Set in the trail of a cell that was reached by a shortcut.
 pub(super) const SHORTCUT: u16 = 1 << 14;
 /// Set in the trail of a cell that has been visited at its present cost.
 pub(super) const VISITED: u16 = 1 << 15;
@@ -41,9 +52,9 @@ impl Field {
     pub(super) fn patch(&mut self, survey: &mut Survey<'_>, pos: Pos) -> Result<usize> {
         let count = self.0.items.len();
         self.0.find_or_make(pos, |corner| {
-            // Nodes are numbered in 31 bits.
-            if count >= (1 << 31) / CELLS {
-                return Err(memory::out_of_memory::<f64>(1 << 31));
+            // Nodes are numbered in 30 bits.
+            if count >= (1 << 30) / CELLS {
+                return Err(memory::out_of_memory::<f64>(1 << 30));
             }
             survey.meter.allocate(TileMap::<Patch, SIDE>::BYTES as u64)?;
             let tile = survey.prepared.number(survey.ground, corner, survey.meter)?;
@@ -61,9 +72,8 @@ impl Field {
         self.get(pos).map(|(cost, _)| cost)
     }
 
-    /// The next cell on the way to a goal, unless this is one or was reached by a shortcut.
+    /// The next cell on the way to a goal, unless this is one.
     pub(crate) fn next(&self, pos: Pos) -> Option<Pos> {
-        let (dx, dy) = STEPS.get(usize::from(self.get(pos)?.1))?;
-        Some(pos.shifted(-dx, -dy))
+        follow(pos, self.get(pos)?.1)
     }
 }

@@ -4,6 +4,7 @@ pub(super) mod best_first;
 pub(super) mod field;
 pub(super) mod goal;
 pub(super) mod jump;
+mod overlay;
 mod scan;
 
 use alloc::vec::Vec;

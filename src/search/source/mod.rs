@@ -58,6 +58,11 @@ pub(crate) trait Source {
         Err(no_layers())
     }
 
+    /// A word for each row, with a bit for each value that is not zero, if there is a quick way to tell.
+    fn non_zero(&self, _values: Values<'_>, _rect: Rect) -> Result<Option<[u64; LANES]>> {
+        Ok(None)
+    }
+
     /// A number that no valid cost in the layer is below, within `rect`. It is `None` if finding
     /// one would take reading more than this many tiles.
     fn least(&self, _layer: &LayerKey, _rect: Rect, _tiles: u64) -> Option<f64> {

@@ -10,14 +10,16 @@ use crate::error::{Error, Result};
 use crate::geometry::{Area, Point, Pos, Rect, Side, Unsigned};
 use crate::grid::trace::{Block, Footprint};
 use crate::kernel::LANES;
+use crate::kernel::bits::low_bits;
 use crate::search::rules::feature::{LayerName, Naming};
 use crate::search::rules::resolved::Rule;
 use crate::with_value_type;
+use crate::world::tile::filter::Filter;
 use crate::world::tile::{self, Leaf};
 use crate::world::tree::plane::{BRICKS, CELLS};
 use crate::world::tree::square::{EVERYWHERE, STEP};
 use crate::world::value::Word;
-use crate::world::{LayerInfo, Value, View};
+use crate::world::{LayerInfo, Value, ValueType, View};
 
 pub(crate) struct Tiled<'a> {
     view: &'a View,
@@ -126,6 +128,27 @@ impl Source for Tiled<'_> {
             (layer.plane + usize::from(side == Some(Side::Down)), Point::from_rect(rect));
         let decode = with_value_type!(self.info(layer.id)?.value_type, T => decode::<T>);
         self.read(plane, piece.top_left(), |leaf| decode(leaf, piece, out))
+    }
+
+    fn non_zero(&self, (layer, side): Values<'_>, rect: Rect) -> Result<Option<[u64; LANES]>> {
+        let (plane, piece) =
+            (layer.plane + usize::from(side == Some(Side::Down)), Point::from_rect(rect));
+        let value_type = self.info(layer.id)?.value_type;
+        // A float has two zeroes.
+        if matches!(value_type, ValueType::F32 | ValueType::F64) {
+            return Ok(None);
+        }
+        let (mut rows, len) = ([0; LANES], rect.height as usize);
+        self.read(plane, piece.top_left(), |leaf| match leaf {
+            Leaf::Uniform(0) => {}
+            Leaf::Uniform(_) => rows[..len].fill(low_bits(rect.width)),
+            Leaf::Bytes(bytes) => {
+                let found = Filter::OtherThan(0).matches(value_type.width(), bytes, piece).rows;
+                let found = &found[(rect.y % TILE) as usize..][..len];
+                rows.iter_mut().zip(found).for_each(|(row, found)| *row = found >> (rect.x % TILE));
+            }
+        })?;
+        Ok(Some(rows))
     }
 
     fn least(&self, layer: &LayerKey, rect: Rect, tiles: u64) -> Option<f64> {
