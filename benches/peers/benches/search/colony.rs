@@ -31,7 +31,13 @@ pub struct Colony {
 impl Colony {
     pub fn new() -> Self {
         let (grid, floors) = (Grid::new(SIZE).unwrap(), vec![0; SIZE.area() as usize]);
-        let mut colony = Self { grid, floors, doors: BTreeSet::new(), vaults: Vec::new(), random: Random::new(7) };
+        let mut colony = Self {
+            grid,
+            floors,
+            doors: BTreeSet::new(),
+            vaults: Vec::new(),
+            random: Random::new(7),
+        };
         colony.district(SIZE.into());
         colony
     }
@@ -40,9 +46,11 @@ impl Colony {
     fn split(&mut self, rect: Rect, gap: u32) -> [Rect; 3] {
         let long = rect.width.max(rect.height);
         let at = long / 3 + self.random.below(long / 3);
-        [(0, at), (at, gap), (at + gap, long - at - gap)].map(|(start, len)| match rect.width == long {
-            true => Rect { x: rect.x + start, width: len, ..rect },
-            false => Rect { y: rect.y + start, height: len, ..rect },
+        [(0, at), (at, gap), (at + gap, long - at - gap)].map(|(start, len)| {
+            match rect.width == long {
+                true => Rect { x: rect.x + start, width: len, ..rect },
+                false => Rect { y: rect.y + start, height: len, ..rect },
+            }
         })
     }
 
@@ -66,7 +74,8 @@ impl Colony {
         self.lay_floor(rect);
         self.grid.set_border(rect, true).unwrap();
         let inside = Rect::new((rect.x + 1, rect.y + 1), (rect.width - 2, rect.height - 2));
-        let (x, y) = (rect.x + self.random.below(rect.width), rect.y + self.random.below(rect.height));
+        let (x, y) =
+            (rect.x + self.random.below(rect.width), rect.y + self.random.below(rect.height));
         self.doors.insert((Pos::new(rect.x + rect.width - 1, y), Side::Right));
         self.doors.insert((Pos::new(x, rect.y + rect.height - 1), Side::Down));
         if inside.width.min(inside.height) >= 3 && self.random.below(50) == 0 {
@@ -77,7 +86,11 @@ impl Colony {
         for _ in 0..inside.area() / 12 {
             let at = self.random.pos(Size::new(inside.width - 1, inside.height));
             // A piece that would overlap another is left out.
-            let _ = self.grid.place_block((inside.x + at.x, inside.y + at.y), furniture().0, &furniture().1);
+            let _ = self.grid.place_block(
+                (inside.x + at.x, inside.y + at.y),
+                furniture().0,
+                &furniture().1,
+            );
         }
     }
 
@@ -104,7 +117,8 @@ impl Colony {
     pub fn wall_changes(&mut self, count: usize) -> Vec<(Edge, bool)> {
         let mut walls = BTreeSet::new();
         while walls.len() < count / 2 {
-            let edge = (self.free_cells(1)[0], [Side::Right, Side::Down][self.random.below(2) as usize]);
+            let edge =
+                (self.free_cells(1)[0], [Side::Right, Side::Down][self.random.below(2) as usize]);
             let cells = [edge.0, edge.0.step(edge.1).unwrap()];
             if self.has_wall(edge) && !cells.iter().any(|cell| self.vaults.contains(cell)) {
                 walls.insert(edge);
@@ -125,7 +139,11 @@ impl Colony {
         });
         for edge @ (pos, side) in self.edges() {
             let cost = if self.doors.contains(&edge) { DOOR_COST } else { 0 };
-            flat.set_edge((pos.x, pos.y), side == Side::Down, (!self.has_wall(edge)).then_some(cost));
+            flat.set_edge(
+                (pos.x, pos.y),
+                side == Side::Down,
+                (!self.has_wall(edge)).then_some(cost),
+            );
         }
         flat
     }
@@ -155,7 +173,9 @@ pub fn point(pos: Pos) -> (i32, i32) {
 
 /// How a colonist moves.
 pub fn walking() -> Rules {
-    Rules::new(Movement::new()).cost_table("floors", FLOOR_COSTS.map(f64::from)).extra_cost("doors", DOOR_COST.into())
+    Rules::new(Movement::new())
+        .cost_table("floors", FLOOR_COSTS.map(f64::from))
+        .extra_cost("doors", DOOR_COST.into())
 }
 
 /// What makes a room.

@@ -78,11 +78,17 @@ impl Flat {
         let span = |dx: u32, dy: u32| STRAIGHT * dx.max(dy) + (DIAGONAL - STRAIGHT) * dx.min(dy);
         let (cells, cost) = self.a_star(from, to, span, |flat, at, offer| {
             let is_open = |dx: i32, dy: i32| flat.costs[flat.beside(at, dx, dy)] != 0;
-            let [left, right, up, down] = [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(dx, dy)| is_open(dx, dy));
+            let [left, right, up, down] =
+                [(-1, 0), (1, 0), (0, -1), (0, 1)].map(|(dx, dy)| is_open(dx, dy));
             for (dx, dy, is_clear) in [(-1, 0, left), (1, 0, right), (0, -1, up), (0, 1, down)] {
                 offer.add(is_clear, dx, dy, STRAIGHT);
             }
-            for (dx, dy, is_clear) in [(-1, -1, left && up), (1, -1, right && up), (-1, 1, left && down), (1, 1, right && down)] {
+            for (dx, dy, is_clear) in [
+                (-1, -1, left && up),
+                (1, -1, right && up),
+                (-1, 1, left && down),
+                (1, 1, right && down),
+            ] {
                 offer.add(is_clear && is_open(dx, dy), dx, dy, DIAGONAL);
             }
         })?;
@@ -91,13 +97,19 @@ impl Flat {
 
     /// The cheapest route in four directions, and its cost.
     pub fn weighted_route(&mut self, from: (u32, u32), to: (u32, u32)) -> Option<(Vec<u32>, f64)> {
-        let (cells, cost) = self.a_star(from, to, |dx, dy| dx + dy, |flat, at, offer| {
-            for (dx, dy) in [(-1, 0), (1, 0), (0, -1), (0, 1)] {
-                let next = flat.beside(at, dx, dy);
-                let (cost, edge) = (flat.costs[next], flat.edges[at.min(next)][usize::from(dy != 0)]);
-                offer.add(cost != 0 && edge != SHUT, dx, dy, u32::from(cost) + u32::from(edge));
-            }
-        })?;
+        let (cells, cost) = self.a_star(
+            from,
+            to,
+            |dx, dy| dx + dy,
+            |flat, at, offer| {
+                for (dx, dy) in [(-1, 0), (1, 0), (0, -1), (0, 1)] {
+                    let next = flat.beside(at, dx, dy);
+                    let (cost, edge) =
+                        (flat.costs[next], flat.edges[at.min(next)][usize::from(dy != 0)]);
+                    offer.add(cost != 0 && edge != SHUT, dx, dy, u32::from(cost) + u32::from(edge));
+                }
+            },
+        )?;
         Some((cells, cost.into()))
     }
 
@@ -120,7 +132,17 @@ impl Flat {
         parents.resize(best.len(), 0);
         heap.clear();
         let (query, stride, start) = (self.query, self.stride, self.index(from));
-        let mut offers = Offers { best: &mut best, heap: &mut heap, parents: &mut parents, query, stride, span, to, at: from, cost: 0 };
+        let mut offers = Offers {
+            best: &mut best,
+            heap: &mut heap,
+            parents: &mut parents,
+            query,
+            stride,
+            span,
+            to,
+            at: from,
+            cost: 0,
+        };
         offers.add(true, 0, 0, 0);
         let mut found = None;
         while let Some(Reverse(key)) = offers.heap.pop() {
@@ -159,7 +181,9 @@ impl<H: Fn(u32, u32) -> u32> Offers<'_, H> {
     #[inline(always)]
     fn key(&self, x: u32, y: u32, cost: u32) -> u64 {
         let (dx, dy) = (x.abs_diff(self.to.0), y.abs_diff(self.to.1));
-        u64::from(cost + (self.span)(dx, dy)) << 34 | u64::from(dx + dy) << 22 | u64::from(x << 11 | y)
+        u64::from(cost + (self.span)(dx, dy)) << 34
+            | u64::from(dx + dy) << 22
+            | u64::from(x << 11 | y)
     }
 
     #[inline(always)]

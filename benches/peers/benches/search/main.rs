@@ -1,133 +1,33 @@
-//! Floods, regions and routes, beside `pathfinding`, `imageproc` and `grid_pathfinding`.
+//! Floods, regions, routes and rooms, beside plain arrays, `pathfinding`, `imageproc` and
+//! `grid_pathfinding`.
 //!
-//! With `BYTEGRID_CORPUS` set, these run over five of the Moving AI Lab's maps. Otherwise they run
-//! over generated ones, under other group names.
+//! With `BYTEGRID_CORPUS` set, the groups on maps run over five of the Moving AI Lab's. Otherwise
+//! they run over generated ones, under other group names.
 
-#[path = "../../common/mod.rs"]
+mod colony;
+#[path = "../../../common/mod.rs"]
 mod common;
+mod flat;
+mod in_colony;
+mod maps;
 
 use std::cell::RefCell;
-use std::fs;
-use std::path::Path;
 
-use bytegrid::formats::Format;
-use bytegrid::search::{Movement, Searcher};
-use bytegrid::{Grid, Pos, Rect, Scope, Terrain};
+use bytegrid::search::{Movement, Searcher, WorldSearcher};
+use bytegrid::{Pos, Scope, World};
 use criterion::{Criterion, criterion_group, criterion_main};
-use grid_pathfinding::PathingGrid;
-use grid_util::{Point, ValueGrid};
+use grid_util::Point;
 use imageproc::image::{GrayImage, Luma};
 use imageproc::region_labelling::{Connectivity, connected_components};
-use pathfinding::prelude::{astar, bfs_reach};
+use pathfinding::prelude::bfs_reach;
 
-use self::common::{Random, bench, group};
+use self::colony::point;
+use self::common::{bench, group};
+use self::maps::{Map, maps};
 
-struct Map {
-    grid: Grid,
-    /// 100 starts and goals, from near to far.
-    queries: Vec<(Pos, Pos)>,
-}
-
-fn published(corpus: &Path, name: &str) -> Map {
-    let grid = Format::MovingAi
-        .read(&fs::read(corpus.join(format!("movingai/{name}.map"))).unwrap())
-        .unwrap();
-    let scenarios = fs::read_to_string(corpus.join(format!("movingai/{name}.map.scen"))).unwrap();
-    let numbers = |line: &str| {
-        line.split_whitespace()
-            .skip(4)
-            .take(4)
-            .map(|number| number.parse().unwrap())
-            .collect::<Vec<u32>>()
-    };
-    let all: Vec<_> = scenarios
-        .lines()
-        .skip(1)
-        .map(numbers)
-        .map(|at| (Pos::new(at[0], at[1]), Pos::new(at[2], at[3])))
-        .collect();
-    Map { grid, queries: (0..100).map(|i| all[i * all.len() / 100]).collect() }
-}
-
-/// Rocks of this size on about a fifth of the map.
-fn generated(rock: u32) -> Map {
-    let (mut grid, mut random) = (Grid::new((512, 512)).unwrap(), Random::new(rock.into()));
-    for _ in 0..512 * 512 / 5 / (rock * rock) {
-        grid.fill(
-            Rect::new(random.pos(grid.size()), (rock, rock)).intersection(grid.bounds()),
-            Terrain::Rock,
-        )
-        .unwrap();
-    }
-    let regions = Searcher::default().regions(&grid, Scope::ALL).unwrap();
-    let pairs = std::iter::repeat_with(|| (random.pos(grid.size()), random.pos(grid.size())));
-    let queries = pairs
-        .filter(|&(from, to)| regions.get(from).is_some() && regions.get(from) == regions.get(to))
-        .take(100)
-        .collect();
-    Map { grid, queries }
-}
-
-impl Map {
-    /// A cell in the map's main region.
-    fn seed(&self) -> (i32, i32) {
-        (self.queries[99].0.x as i32, self.queries[99].0.y as i32)
-    }
-
-    fn is_open(&self, (x, y): (i32, i32)) -> bool {
-        self.grid.get((x as u32, y as u32)).is_some_and(|cell| cell.terrain() == Terrain::Grass)
-    }
-
-    /// In millionths of a straight step.
-    fn a_star(&self, from: Pos, to: Pos) -> u64 {
-        const STEPS: [(i32, i32); 8] =
-            [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)];
-        let span =
-            |dx: u32, dy: u32| 1_000_000 * u64::from(dx.max(dy)) + 414_214 * u64::from(dx.min(dy));
-        let successors = |&(x, y): &(i32, i32)| {
-            let is_clear = move |&(dx, dy): &(i32, i32)| {
-                self.is_open((x + dx, y + dy))
-                    && (dx == 0
-                        || dy == 0
-                        || self.is_open((x + dx, y)) && self.is_open((x, y + dy)))
-            };
-            STEPS
-                .into_iter()
-                .filter(is_clear)
-                .map(move |(dx, dy)| ((x + dx, y + dy), span(dx.unsigned_abs(), dy.unsigned_abs())))
-        };
-        let goal = (to.x as i32, to.y as i32);
-        astar(
-            &(from.x as i32, from.y as i32),
-            successors,
-            |&(x, y)| span(x.abs_diff(goal.0), y.abs_diff(goal.1)),
-            |&at| at == goal,
-        )
-        .unwrap()
-        .1
-    }
-
-    fn pathing_grid(&self) -> PathingGrid {
-        let mut pathing =
-            PathingGrid::new(self.grid.width() as usize, self.grid.height() as usize, false);
-        self.grid.iter().for_each(|(pos, cell)| {
-            pathing.set(pos.x as i32, pos.y as i32, cell.terrain() != Terrain::Grass)
-        });
-        pathing.initialize();
-        pathing.generate_components();
-        pathing
-    }
-}
-
-fn search(criterion: &mut Criterion) {
-    let (maps, prefix) = match std::env::var_os("BYTEGRID_CORPUS") {
-        Some(corpus) => (
-            ["brc202d", "Aftershock", "64room_000", "maze512-32-0", "random512-10-0"]
-                .map(|name| published(corpus.as_ref(), name)),
-            "",
-        ),
-        None => ([1, 3, 8, 20, 50].map(generated), "generated_"),
-    };
+fn on_maps(criterion: &mut Criterion) {
+    let (maps, prefix) = maps();
+    let flats = maps.each_ref().map(|map| RefCell::new(map.flat()));
     let searcher = RefCell::new(Searcher::default());
 
     let mut flood = group(criterion, &format!("{prefix}flood"));
@@ -141,6 +41,9 @@ fn search(criterion: &mut Criterion) {
         })
     };
     bench(&mut flood, "bytegrid", ours, ours);
+    bench(&mut flood, "flat_bfs", ours, || {
+        std::array::from_fn(|i| flats[i].borrow_mut().flood(maps[i].queries[99].0))
+    });
     let reach = |map: &Map| {
         bfs_reach(map.seed(), |&(x, y)| {
             [(x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1)]
@@ -196,27 +99,41 @@ fn search(criterion: &mut Criterion) {
             / 2.0)
             .round()
     };
-    // One searcher goes from map to map, so our time includes building its masks.
+    // One searcher goes from map to map, so our time includes preparing its tiles.
     let ours = || {
         total(&|i, from, to| {
             searcher.borrow_mut().route(&maps[i].grid, from, to, Scope::ALL).unwrap().unwrap().cost
         })
     };
     bench(&mut path, "bytegrid", ours, ours);
+    bench(&mut path, "flat_astar", ours, || {
+        total(&|i, from, to| flats[i].borrow_mut().octile_route(from, to).unwrap().1)
+    });
     bench(&mut path, "pathfinding", ours, || {
         total(&|i, from, to| maps[i].a_star(from, to) as f64 / 1e6)
     });
     // It cuts corners, so its lengths differ.
-    let (pathing, point) =
+    let (pathing, their) =
         (maps.each_ref().map(Map::pathing_grid), |pos: Pos| Point::new(pos.x as i32, pos.y as i32));
     path.bench_function("grid_pathfinding", |bencher| {
         bencher.iter(|| {
             total(&|i, from, to| {
-                pathing[i].get_path_single_goal(point(from), point(to), false).unwrap().len() as f64
+                pathing[i].get_path_single_goal(their(from), their(to), false).unwrap().len() as f64
             })
         });
     });
+    path.finish();
+
+    let mut path_world = group(criterion, &format!("{prefix}path_world"));
+    let worlds = maps.each_ref().map(|map| World::from_grid(&map.grid).unwrap());
+    let searcher = RefCell::new(WorldSearcher::new(Movement::new().diagonal(true)));
+    bench(&mut path_world, "bytegrid", ours, || {
+        total(&|i, from, to| {
+            searcher.borrow_mut().route(&worlds[i], point(from), point(to)).unwrap().unwrap().cost
+        })
+    });
+    bench(&mut path_world, "grid", ours, ours);
 }
 
-criterion_group!(benches, search);
+criterion_group!(benches, on_maps, in_colony::routes, in_colony::sealed, in_colony::rooms);
 criterion_main!(benches);
