@@ -155,7 +155,7 @@ impl<'a> Scanner<'a> {
     ) -> Result<bool, Halt> {
         let split = |pos: Pos| if is_across { (pos.y, pos.x) } else { (pos.x, pos.y) };
         // Flipping the bits of a coordinate makes it grow along a jump that goes up or left.
-        let flip = if step % 3 == 0 { u32::MAX } else { 0 };
+        let flip = if matches!(step, 0 | 3) { u32::MAX } else { 0 };
         let (number, along) = (split(from).0, split(from).1 ^ flip);
         let line = jumps.lines[step % 4][(number % TILE) as usize];
         let ahead = line.stops & !1 << (along % TILE);
