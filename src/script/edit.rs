@@ -15,7 +15,7 @@ pub(super) enum Edit<P, A> {
     Fill(A, Terrain),
     Wall(P, Side, bool),
     Flags(P, u8),
-    Place(P, BlockId, Shape),
+    Place(P, BlockId, Box<Shape>),
     Remove(P),
 }
 
@@ -34,7 +34,7 @@ impl<P: FromStr<Err = Error>, A: FromStr<Err = Error>> Edit<P, A> {
             }
             ["place", cell, id, shape] => {
                 let id = BlockId::new(number("block id", id, "1 to 127")?)?;
-                Self::Place(cell.parse()?, id, parse_shape(shape)?)
+                Self::Place(cell.parse()?, id, Box::new(parse_shape(shape)?))
             }
             ["remove", cell] => Self::Remove(cell.parse()?),
             _ => return Ok(None),
