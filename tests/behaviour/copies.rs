@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use bytegrid::{Cell, Cut, Grid, PasteOptions, Patch, Pos, Rect, Shape, Side, Terrain, Transform};
+use bytegrid::{
+    Cell, Cut, Flag, Grid, PasteOptions, Patch, Pos, Rect, Shape, Side, Terrain, Transform,
+};
 
 use crate::{HUGE, assert_refused, create, id, map, open, scratch};
 
@@ -78,17 +80,24 @@ fn a_large_window_of_a_huge_file_is_checked_and_copied_without_reading_its_holes
 #[test]
 fn a_sparse_grid_turns_as_a_dense_one_does() {
     use Transform::*;
-    let mut sparse = Grid::new((150, 70)).unwrap();
-    for (x, y) in [(0, 0), (149, 0), (0, 69), (149, 69), (63, 64), (64, 64), (64, 63)] {
+    let mut sparse = Grid::new((300, 200)).unwrap();
+    for (x, y) in [(0, 0), (299, 0), (0, 199), (299, 199), (63, 64), (64, 64), (64, 63)] {
         sparse.set_flags((x, y), (1 + x % 7 + y % 5) as u8).unwrap();
         Side::ALL.into_iter().for_each(|side| sparse.set_wall((x, y), side, true).unwrap());
     }
     sparse.set_wall((20, 9), Side::Right, true).unwrap();
     sparse.set_wall((30, 9), Side::Down, true).unwrap();
+    sparse.set_wall((191, 127), Side::Right, true).unwrap();
+    sparse.set_wall((191, 127), Side::Down, true).unwrap();
     sparse.place_block((62, 3), id(4), &Shape::S).unwrap();
     let flooded = |mut grid: Grid| grid.fill(grid.bounds(), Terrain::Lava).map(|()| grid).unwrap();
+    // This one has too many cells to go one by one, but the vectors can skip most of it.
+    let mut patchy = sparse.clone();
+    patchy.fill(Rect::new((70, 20), (30, 30)), Flag::F3).unwrap();
     for how in [RotateRight, RotateHalf, RotateLeft, FlipHorizontal, FlipVertical, Transpose] {
-        let dense = flooded(sparse.clone()).transformed(how).unwrap();
-        assert_eq!(flooded(sparse.transformed(how).unwrap()), dense, "{how:?}");
+        for grid in [&sparse, &patchy] {
+            let dense = flooded(grid.clone()).transformed(how).unwrap();
+            assert_eq!(flooded(grid.transformed(how).unwrap()), dense, "{how:?}");
+        }
     }
 }
