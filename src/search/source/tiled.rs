@@ -54,8 +54,8 @@ impl<'a> Tiled<'a> {
         (commit <= self.view.commit).then(|| Stamp::World(self.view.lineage.version(commit)))
     }
 
-    /// An area outside which all that `rule` reads is blank. It is up to 511 cells too large on each
-    /// side, so that finding it reads no tile and few nodes.
+    /// An area outside which all that `rule` reads is blank. It is made of whole nodes of the
+    /// lowest level, so that finding it reads no tile.
     pub(crate) fn hull(&self, rule: &Rule) -> Area {
         let mut hull = Area::default();
         for tree in planes(rule).map(|plane| self.view.tree(plane)) {

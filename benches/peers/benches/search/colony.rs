@@ -139,11 +139,7 @@ impl Colony {
         });
         for edge @ (pos, side) in self.edges() {
             let cost = if self.doors.contains(&edge) { DOOR_COST } else { 0 };
-            flat.set_edge(
-                (pos.x, pos.y),
-                side == Side::Down,
-                (!self.has_wall(edge)).then_some(cost),
-            );
+            flat.set_edge(pos, side == Side::Down, (!self.has_wall(edge)).then_some(cost));
         }
         flat
     }

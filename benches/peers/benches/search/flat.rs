@@ -1,12 +1,12 @@
 //! Breadth-first search and A* on plain arrays, as a game would write them for itself.
 //!
 //! The arrays have a closed border, so that no step needs a bounds test of its own, and are reused
-//! between queries without being cleared.
+//! between queries without being cleared. A map may be up to 2,048 cells a side.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use bytegrid::Size;
+use bytegrid::{Pos, Size};
 
 /// The length of a straight step and of a diagonal one, whose ratio is the square root of 2 to
 /// seven places.
@@ -37,24 +37,24 @@ impl Flat {
         let (best, seen) = (vec![(0, 0); len], vec![false; len]);
         let mut flat = Self { stride, costs, edges, best, query: 0, heap, seen, queue };
         for (x, y) in (0..size.height).flat_map(|y| (0..size.width).map(move |x| (x, y))) {
-            let index = flat.index((x, y));
+            let index = flat.index(Pos::new(x, y));
             flat.costs[index] = cost(x, y);
         }
         flat
     }
 
     /// `None` is a wall.
-    pub fn set_edge(&mut self, cell: (u32, u32), is_down: bool, cost: Option<u8>) {
+    pub fn set_edge(&mut self, cell: Pos, is_down: bool, cost: Option<u8>) {
         let index = self.index(cell);
         self.edges[index][usize::from(is_down)] = cost.unwrap_or(SHUT);
     }
 
-    fn index(&self, (x, y): (u32, u32)) -> usize {
+    fn index(&self, Pos { x, y }: Pos) -> usize {
         (y as usize + 1) * self.stride + x as usize + 1
     }
 
     /// The number of cells that can be reached, on a map with no walls.
-    pub fn flood(&mut self, from: (u32, u32)) -> usize {
+    pub fn flood(&mut self, from: Pos) -> usize {
         let (start, mut head) = (self.index(from), 0);
         self.seen.iter_mut().zip(&self.costs).for_each(|(seen, &cost)| *seen = cost == 0);
         self.seen[start] = true;
@@ -74,7 +74,7 @@ impl Flat {
     }
 
     /// The shortest route in eight directions, on a map with no walls or costs, and its length.
-    pub fn octile_route(&mut self, from: (u32, u32), to: (u32, u32)) -> Option<(Vec<u32>, f64)> {
+    pub fn octile_route(&mut self, from: Pos, to: Pos) -> Option<(Vec<u32>, f64)> {
         let span = |dx: u32, dy: u32| STRAIGHT * dx.max(dy) + (DIAGONAL - STRAIGHT) * dx.min(dy);
         let (cells, cost) = self.a_star(from, to, span, |flat, at, offer| {
             let is_open = |dx: i32, dy: i32| flat.costs[flat.beside(at, dx, dy)] != 0;
@@ -96,7 +96,7 @@ impl Flat {
     }
 
     /// The cheapest route in four directions, and its cost.
-    pub fn weighted_route(&mut self, from: (u32, u32), to: (u32, u32)) -> Option<(Vec<u32>, f64)> {
+    pub fn weighted_route(&mut self, from: Pos, to: Pos) -> Option<(Vec<u32>, f64)> {
         let (cells, cost) = self.a_star(
             from,
             to,
@@ -121,8 +121,8 @@ impl Flat {
     #[inline(always)]
     fn a_star<H: Fn(u32, u32) -> u32>(
         &mut self,
-        from: (u32, u32),
-        to: (u32, u32),
+        from: Pos,
+        to: Pos,
         span: H,
         steps: impl Fn(&Self, usize, &mut Offers<'_, H>),
     ) -> Option<(Vec<u32>, u32)> {
@@ -147,9 +147,9 @@ impl Flat {
         let mut found = None;
         while let Some(Reverse(key)) = offers.heap.pop() {
             let (x, y) = ((key >> 11) as u32 % 2048, key as u32 % 2048);
-            let at = self.index((x, y));
-            (offers.at, offers.cost) = ((x, y), offers.best[at].1);
-            if (x, y) == to {
+            let at = self.index(Pos::new(x, y));
+            (offers.at, offers.cost) = (Pos::new(x, y), offers.best[at].1);
+            if offers.at == to {
                 let back = |&at: &u32| (at as usize != start).then(|| offers.parents[at as usize]);
                 found = Some((std::iter::successors(Some(at as u32), back).collect(), offers.cost));
                 break;
@@ -171,8 +171,8 @@ struct Offers<'a, H> {
     query: u32,
     stride: usize,
     span: H,
-    to: (u32, u32),
-    at: (u32, u32),
+    to: Pos,
+    at: Pos,
     cost: u32,
 }
 
@@ -180,7 +180,7 @@ impl<H: Fn(u32, u32) -> u32> Offers<'_, H> {
     /// The estimate, then the cells still to go, which breaks ties, and then the place.
     #[inline(always)]
     fn key(&self, x: u32, y: u32, cost: u32) -> u64 {
-        let (dx, dy) = (x.abs_diff(self.to.0), y.abs_diff(self.to.1));
+        let (dx, dy) = (x.abs_diff(self.to.x), y.abs_diff(self.to.y));
         u64::from(cost + (self.span)(dx, dy)) << 34
             | u64::from(dx + dy) << 22
             | u64::from(x << 11 | y)
@@ -191,9 +191,9 @@ impl<H: Fn(u32, u32) -> u32> Offers<'_, H> {
         if !is_allowed {
             return;
         }
-        let index = |(x, y): (u32, u32)| (y as usize + 1) * self.stride + x as usize + 1;
-        let (x, y) = (self.at.0.wrapping_add_signed(dx), self.at.1.wrapping_add_signed(dy));
-        let (next, cost) = (index((x, y)), self.cost + cost);
+        let index = |Pos { x, y }: Pos| (y as usize + 1) * self.stride + x as usize + 1;
+        let (x, y) = (self.at.x.wrapping_add_signed(dx), self.at.y.wrapping_add_signed(dy));
+        let (next, cost) = (index(Pos::new(x, y)), self.cost + cost);
         if self.best[next].0 != self.query || cost < self.best[next].1 {
             (self.best[next], self.parents[next]) = ((self.query, cost), index(self.at) as u32);
             self.heap.push(Reverse(self.key(x, y, cost)));
