@@ -161,6 +161,23 @@ impl<'a> Loader<'a> {
         Ok(Cow::Owned(node))
     }
 
+    /// The children of a slot that is to be changed. Those of a node that cannot be read are each
+    /// damaged, so that a part can be overwritten, and a log that did so can be replayed.
+    pub(crate) fn node_to_change(&self, slot: &Slot, square: Square) -> Result<Arc<Node>> {
+        let damaged_child = |_| {
+            let content = if square.shift - STEP == self.spec.leaf_shift() {
+                Content::Stored(Place::DAMAGED)
+            } else {
+                Content::stored_node(Place::DAMAGED, 0)
+            };
+            Slot { commit: slot.commit, content }
+        };
+        match self.node(slot, square) {
+            Err(Error::Damaged { .. }) => Ok(Arc::new(std::array::from_fn(damaged_child))),
+            node => node.map(Cow::into_owned),
+        }
+    }
+
     /// Reads a node from the file, and not from the cache.
     pub(crate) fn read_node(
         &self,

@@ -108,7 +108,8 @@ impl Painter<'_, '_> {
             Err(error) if self.repairs(&error, square) => {
                 (Slot::split(self.loader.spec.blank, self.meter.commit), true)
             }
-            node => (node?.into_owned(), false),
+            Err(_) => (self.loader.node_to_change(old, square)?, false),
+            Ok(node) => (node.into_owned(), false),
         };
         for index in square.children_in(piece) {
             if let Some(child) = self.slot(&node[index], square.child(index))? {

@@ -35,7 +35,8 @@ impl Rebase<'_> {
             _ if own.commit <= self.base_commit => Ok(base.clone()),
             // A node with nothing old in it needs nothing of the base's, which may be damaged.
             Content::Node(node) if self.has_old_parts(own) => {
-                let (base, mut children) = (self.loader.node(base, square)?, Slot::split(0, 0));
+                let (base, mut children) =
+                    (self.loader.node_to_change(base, square)?, Slot::split(0, 0));
                 for (i, child) in Arc::make_mut(&mut children).iter_mut().enumerate() {
                     *child = self.slot(&node[i], &base[i], square.child(i))?;
                 }

@@ -124,7 +124,7 @@ impl TreeMut<'_> {
         let (mut slot, mut shift) = (&mut self.plane.root, self.plane.shift);
         while shift > self.loader.spec.leaf_shift() {
             if slot.commit != self.meter.commit || !matches!(slot.content, Content::Node(_)) {
-                let node = self.loader.node(slot, Square::around(point, shift))?.into_owned();
+                let node = self.loader.node_to_change(slot, Square::around(point, shift))?;
                 Slot::prefetch(&node);
                 *slot = self.meter.replace(slot, Content::Node(node))?;
             }
