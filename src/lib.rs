@@ -132,3 +132,7 @@ pub mod testing;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
 struct Manual;
+
+#[cfg(all(feature = "world", doctest))]
+#[doc = include_str!("../docs/worlds.md")]
+struct WorldManual;
