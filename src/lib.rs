@@ -128,11 +128,9 @@ pub mod storage {
 #[cfg(feature = "testing")]
 pub mod testing;
 
-#[cfg(all(feature = "mmap", doctest))]
+#[cfg(all(feature = "mmap", feature = "world", doctest))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
-struct Manual;
-
-#[cfg(all(feature = "world", doctest))]
+#[doc = include_str!("../docs/routes.md")]
 #[doc = include_str!("../docs/worlds.md")]
-struct WorldManual;
+struct Manual;

@@ -260,3 +260,11 @@ fn skipping_any_one_sync_loses_data() {
         println!("without {barrier:?}, seed {seed}: {loss}");
     }
 }
+
+#[test]
+#[cfg_attr(not(feature = "cli"), ignore = "needs every format")]
+fn levels_are_refused_or_survive_export() {
+    for reader in checks::levels::Reader::ALL {
+        holds(200, |bytes| checks::levels::check(reader, bytes));
+    }
+}

@@ -5,6 +5,7 @@ pub mod crash;
 pub mod dice;
 pub mod edits;
 pub mod file_reader;
+pub mod levels;
 pub mod links;
 pub mod mines;
 pub mod model;

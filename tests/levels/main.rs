@@ -5,7 +5,6 @@ mod corpus;
 mod csv;
 mod ldtk;
 mod pictures;
-mod properties;
 mod tiled_in;
 mod tiled_out;
 mod worlds;
