@@ -115,7 +115,7 @@ pub(super) enum Grain {
 }
 
 impl Piece {
-    /// Checks the old values and writes the new. `what` names the plane in a conflict.
+    /// Checks the old values and writes the new. It may fail half done. `what` names the plane in a conflict.
     pub(super) fn apply(&self, mut tree: TreeMut<'_>, grain: Grain, what: &str) -> Result<()> {
         let width = tree.plane.spec.width();
         let conflict = |point: Point| Error::ChangeConflict { place: format!("{what} {point}") };
@@ -123,21 +123,24 @@ impl Piece {
             if grain == Grain::Bit || old == new { old ^ new } else { u64::MAX }
         };
         if !self.is_uniform() {
-            return tree.paint(
-                self.area,
-                Paint::Edit(&mut |start, row| {
-                    for x in 0..row.len() / width.bytes() {
-                        let point = start.offset(x as i32, 0);
-                        let (pair @ [old, new], found) =
-                            (self.get(width, point), width.unpacked().get(row, x));
-                        if (found ^ old) & mask_of(pair) != 0 {
-                            return Err(conflict(point));
-                        }
-                        width.unpacked().set(row, x, found ^ old ^ new);
+            let mut edit = |start: Point, row: &mut [u8]| {
+                for x in 0..row.len() / width.bytes() {
+                    let point = start.offset(x as i32, 0);
+                    let (pair @ [old, new], found) =
+                        (self.get(width, point), width.unpacked().get(row, x));
+                    if (found ^ old) & mask_of(pair) != 0 {
+                        return Err(conflict(point));
                     }
-                    Ok(())
-                }),
-            );
+                    width.unpacked().set(row, x, found ^ old ^ new);
+                }
+                Ok(())
+            };
+            // A tile may have a piece for each row, and painting would copy it for each.
+            if tile::around(self.area.top_left()).covers(self.area) {
+                tree.meter.has_changes = true;
+                return width.edit_rows(tree.tile_mut(self.area)?, self.area, edit);
+            }
+            return tree.paint(self.area, Paint::Edit(&mut edit));
         }
         let pair @ [old, new] = self.get(width, self.area.top_left());
         let mask = mask_of(pair);
