@@ -21,20 +21,21 @@ fn no_reader_sees_a_torn_or_older_state_as_writers_are_killed() {
 }
 
 #[test]
-#[ignore = "writes some gigabytes"]
+#[ignore = "writes most of a gigabyte"]
 fn two_hundred_kills_with_compactions_beside_the_commits() {
-    let written = kill_writers(200, 8);
-    assert!(written > 1 << 30, "too little was written for the bound on the file to mean anything");
+    let written = kill_writers(200, 25);
+    assert!(
+        written > 512 << 20,
+        "too little was written for the bound on the file to mean anything"
+    );
 }
 
 /// Commit `n` writes its number to two tiles of one layer, to another layer and to a cell's data.
-/// It also replaces one of sixteen long texts, which leaves dead bytes for compactions.
+/// It also replaces one of four rows of noise, which leaves dead bytes for compactions.
 fn script(n: u64, noise: &str) -> String {
-    let long = &noise[n as usize % 1000..];
-    format!(
-        "set a -2,0,2x1 {n}\ndata 9,{} {long}\nset b 0,0 {n}\ndata 0,0 {n}\nset a 0,0,2x1 {n}\ncommit\n",
-        n % 16
-    )
+    let piece = |x: usize| &noise[x * 8000 + n as usize % 1000..][..8000];
+    let row: String = (0..32).map(|x| format!("data {x},{} {}\n", 1 + n % 4, piece(x))).collect();
+    format!("set a -2,0,2x1 {n}\nset b 0,0 {n}\n{row}data 0,0 {n}\nset a 0,0,2x1 {n}\ncommit\n")
 }
 
 /// What the threads of the test share.
@@ -148,7 +149,7 @@ fn kill_one(
     round: usize,
     is_long: bool,
 ) -> bool {
-    let (first, awaited) = (*last + 1, if is_long { 1 } else { [0, 1, 5, 24][round % 4] });
+    let (first, awaited) = (*last + 1, if is_long { 1 } else { [0, 1, 3, 12][round % 4] });
     let closes = round % 4 == 3 && !is_long;
     let mut writer = Running::start(shell, "edit w.bworld");
     let Running { child, lines } = &mut writer;
