@@ -23,3 +23,7 @@ pub use self::grid::mapped::{
 pub use self::grid::{FileBuilder, FileOptions};
 #[cfg(feature = "world")]
 pub use self::world::{WorldOptions, is_world_file};
+
+/// The start of a world's header slots. As in PNG, the odd bytes catch a transfer in text mode. A grid's
+/// reader knows it too, in any build, to say what it was given.
+const WORLD_MAGIC: [u8; 8] = *b"\x89BWRLD\r\n";

@@ -11,11 +11,10 @@ use std::sync::{Mutex, MutexGuard};
 
 use same_file::Handle;
 
+use super::change::Change;
 use super::image::{BLOCK, DiskImage};
 use crate::kernel::random::Random;
 use crate::store::fs::{Barrier, Disk, RealDisk};
-
-const SECTOR: usize = 512;
 
 /// A real disk that skips its syncs, to save time where no power will be cut.
 #[derive(Debug)]
@@ -57,6 +56,7 @@ struct State {
     calls: u64,
     fault: Option<(u64, Fault)>,
     skipped: Option<Barrier>,
+    garbles: bool,
     cuts_per_call: usize,
     images: Vec<Option<DiskImage>>,
 }
@@ -68,12 +68,6 @@ struct SimFile {
     unsynced: Vec<Change>,
     /// The blocks that have been given space, synced or not.
     blocks: BTreeSet<usize>,
-}
-
-#[derive(Clone, Debug)]
-enum Change {
-    Write(usize, Vec<u8>),
-    Len(usize),
 }
 
 impl SimDisk {
@@ -96,9 +90,16 @@ impl SimDisk {
             calls: 0,
             fault: None,
             skipped,
+            garbles: false,
             cuts_per_call,
             images: Vec::new(),
         }))
+    }
+
+    /// A write that is not synced may also leave noise in any sector of the blocks that it touches.
+    pub fn garbling(self) -> Self {
+        self.state().garbles = true;
+        self
     }
 
     /// How many writes, syncs, renames and length changes there have been.
@@ -180,43 +181,10 @@ impl State {
         let mut image = file.stored.clone();
         // Sometimes nearly all survives, and sometimes nearly nothing.
         let luck = 1 + self.random.below(7);
-        file.unsynced
-            .iter()
-            .for_each(|change| change.apply_by_chance(&mut image, luck, &mut self.random));
+        file.unsynced.iter().for_each(|change| {
+            change.apply_by_chance(&mut image, luck, self.garbles, &mut self.random)
+        });
         Some(image)
-    }
-}
-
-impl Change {
-    /// Bytes past the stored length are lost with it.
-    fn apply(&self, image: &mut DiskImage) {
-        match self {
-            Self::Len(len) => image.set_len(*len),
-            Self::Write(at, bytes) => image.write(*at, bytes),
-        }
-    }
-
-    /// It survives whole `luck` times in 8. Otherwise it is lost or torn.
-    fn apply_by_chance(&self, image: &mut DiskImage, luck: u64, random: &mut Random) {
-        let mut below = |bound: usize| random.below(bound as u64) as usize;
-        match (self, below(3)) {
-            _ if below(8) < luck as usize => self.apply(image),
-            (_, 0) => {}
-            (Self::Len(len), _) => Self::Len(
-                len.min(&image.len()) + below(len.abs_diff(image.len()) / BLOCK + 1) * BLOCK,
-            )
-            .apply(image),
-            (Self::Write(at, bytes), 1) => {
-                Self::Write(*at, bytes[..below(bytes.len() + 1)].to_vec()).apply(image)
-            }
-            (Self::Write(at, bytes), _) => {
-                for (at, sector) in
-                    (*at..).step_by(SECTOR).zip(bytes.chunks(SECTOR)).filter(|_| below(2) == 0)
-                {
-                    Self::Write(at, sector.to_vec()).apply(image);
-                }
-            }
-        }
     }
 }
 
@@ -276,9 +244,9 @@ impl Disk for SimDisk {
         match fault {
             Some(Fault::Kill) => {}
             Some(Fault::Error) => {
-                unsynced
-                    .iter()
-                    .for_each(|change| change.apply_by_chance(stored, 3, &mut state.random));
+                unsynced.iter().for_each(|change| {
+                    change.apply_by_chance(stored, 3, state.garbles, &mut state.random)
+                });
                 // The length is metadata, which the file system's journal keeps trying to store.
                 *unsynced = vec![Change::Len(file.metadata()?.len() as usize)];
             }

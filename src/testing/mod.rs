@@ -1,12 +1,15 @@
-//! A failing disk and the choice of SIMD level, for the tests and the fuzz targets only.
+//! A failing disk, the tile codec and the choice of SIMD level, for the tests and the fuzz targets only.
 
+mod change;
 mod disk;
 mod image;
+mod tiles;
 
 use fearless_simd::{Level, Simd};
 
 pub use self::disk::{Fault, NoSync, SimDisk};
 pub use self::image::DiskImage;
+pub use self::tiles::{decode_tile, encode_tile, tile_len};
 use crate::kernel::FORCED_LEVEL;
 pub use crate::store::fs::{Barrier, Disk};
 pub use crate::store::world::Upkeep;

@@ -16,6 +16,10 @@ pub enum Barrier {
     NewFile,
     /// That name is stored before the save is reported.
     NewName,
+    /// A rewritten file is whole before it takes the name of the one that is open.
+    Successor,
+    /// That name is stored before a commit goes to the new file.
+    SuccessorName,
     /// A name whose maker was killed before it could sync is stored before a commit relies on it.
     AdoptedName,
     /// The log exists before a header slot is written. A torn slot in a file with no log is damage.
@@ -34,6 +38,10 @@ pub enum Barrier {
     Pages,
     /// What a killed writer left in the page cache is stored before anything relies on it.
     Recovery,
+    /// A world's last tiles are stored before its slots say that it has no log.
+    LastPages,
+    /// Upkeep flushes its own writes, so that a commit's sync need not. It alone guards no data.
+    Pacing,
 }
 
 /// Where writes go. The provided methods are the real ones.

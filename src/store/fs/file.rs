@@ -4,9 +4,9 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, ErrorKind};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::process;
 use std::sync::Arc;
 
+use super::owner::Owner;
 use super::{Barrier, Disk, os};
 use crate::error::{Damage, Error, Result};
 
@@ -37,8 +37,7 @@ pub(crate) struct DiskFile {
     pub(crate) real_path: PathBuf,
     pub(crate) disk: Arc<dyn Disk>,
     pub(super) lock: Lock,
-    /// The process that opened it.
-    opener: u32,
+    owner: Owner,
 }
 
 pub(super) fn io_error(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {
@@ -94,7 +93,7 @@ impl DiskFile {
             }
             _ => {
                 let (path, disk) = (path.into(), disk.clone());
-                Ok(Self { file, path, real_path, disk, lock, opener: process::id() })
+                Ok(Self { file, path, real_path, disk, lock, owner: Owner::new() })
             }
         }
     }
@@ -128,19 +127,44 @@ impl DiskFile {
         Err(self.error("store")(io::Error::new(ErrorKind::NotFound, cause)))
     }
 
-    /// Whether this process is a forked child of the one that opened the file. The two share the
-    /// lock, so it cannot keep them apart.
+    /// Whether the file belongs to the other side of a fork. The two share the lock, so it cannot
+    /// keep them apart.
     pub(crate) fn is_inherited(&self) -> bool {
-        self.opener != process::id()
+        !self.owner.is_this_process()
     }
 
-    /// Refuses in a forked child. Every change to the file starts with this.
+    /// Refuses if the file belongs to the other side of a fork.
     pub(crate) fn check_process(&self) -> Result<()> {
-        if self.is_inherited() {
-            let cause = "only the process that opened it may write to it, and this is a fork";
-            return Err(self.error("write to")(io::Error::new(ErrorKind::PermissionDenied, cause)));
+        if self.is_inherited() { Err(self.forked()) } else { Ok(()) }
+    }
+
+    /// Like `check_process`, and no earlier fork can take over afterwards. Every change starts with this.
+    pub(super) fn start_change(&self) -> Result<()> {
+        if self.owner.count_change() { Ok(()) } else { Err(self.forked()) }
+    }
+
+    /// Lets a forked child [take over](Self::take_over).
+    pub(crate) fn allow_takeover(&mut self) -> Result<()> {
+        self.owner.share().map_err(self.error("open"))
+    }
+
+    /// Makes this process the owner of a file that it inherited, unless that has changed since the fork.
+    ///
+    /// The parent may have let go of the lock, so `is_unchanged` must tell whether another writer came.
+    pub(crate) fn take_over(&self, is_unchanged: impl FnOnce() -> bool) -> Result<()> {
+        if self.is_inherited()
+            && self.owner.take_over()
+            && !(os::try_lock(&self.file, true).is_ok() && is_unchanged())
+        {
+            self.owner.release(|| drop(os::unlock(&self.file)));
+            self.owner.abandon();
         }
-        Ok(())
+        self.check_process()
+    }
+
+    fn forked(&self) -> Error {
+        let cause = "this handle was shared by a fork, and the file belongs to another process";
+        self.error("write to")(io::Error::new(ErrorKind::PermissionDenied, cause))
     }
 
     pub(crate) fn len(&self) -> Result<u64> {
@@ -179,12 +203,12 @@ impl DiskFile {
     }
 
     pub(crate) fn write(&self, offset: u64, bytes: &[u8]) -> Result<()> {
-        self.check_process()?;
+        self.start_change()?;
         self.disk.write(&self.file, offset, bytes).map_err(self.error("write to"))
     }
 
     pub(crate) fn set_len(&self, len: u64) -> Result<()> {
-        self.check_process()?;
+        self.start_change()?;
         self.disk.set_len(&self.file, len).map_err(self.error("set the length of"))
     }
 
@@ -214,10 +238,10 @@ impl DiskFile {
 
 impl Drop for DiskFile {
     /// Closing is not enough: a child that another thread has just forked shares the lock. For the
-    /// same reason, a child must not unlock.
+    /// same reason, only the owner unlocks.
     fn drop(&mut self) {
-        if self.lock != Lock::None && !self.is_inherited() {
-            let _ = os::unlock(&self.file);
+        if self.lock != Lock::None {
+            self.owner.release(|| drop(os::unlock(&self.file)));
         }
     }
 }

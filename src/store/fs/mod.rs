@@ -3,6 +3,7 @@
 mod disk;
 mod file;
 pub(crate) mod os;
+mod owner;
 mod plain;
 mod staged;
 mod temporary;

@@ -64,7 +64,8 @@ impl StagedFile {
     /// Its temporary name follows from the old file's, so if this process is killed, the next
     /// writer can [remove it](Self::remove_stale_successor).
     pub(crate) fn successor_of(old: &DiskFile) -> Result<Self> {
-        old.check_process()?;
+        old.start_change()?;
+        check_named(old)?;
         Self::remove_stale_successor(old);
         let name = successor_name(old);
         let file = create(&name, &old.real_path).map_err(old.error("make a new copy of"))?;
@@ -133,15 +134,20 @@ impl StagedFile {
     /// After an error, `old` is as it was. After success the caller must call
     /// [`sync_name`](DiskFile::sync_name), and must never commit to `old` again, even if that fails.
     pub(crate) fn replace(self, old: &DiskFile) -> Result<DiskFile> {
-        self.file.sync(Barrier::NewFile)?;
-        if !old.is_still_named()? {
-            let cause = io::Error::new(ErrorKind::NotFound, "it was moved or removed while open");
-            return Err(old.error("replace")(cause));
-        }
+        self.file.sync(Barrier::Successor)?;
+        check_named(old)?;
         self.file.rename_from(self.temporary.path(), true)?;
         self.temporary.forget();
         Ok(self.file)
     }
+}
+
+fn check_named(old: &DiskFile) -> Result<()> {
+    if old.is_still_named()? {
+        return Ok(());
+    }
+    let cause = io::Error::new(ErrorKind::NotFound, "it was moved or removed while open");
+    Err(old.error("replace")(cause))
 }
 
 /// One that is to replace a file is private until it has been given that file's permissions.

@@ -4,6 +4,7 @@ use super::header::{Header, MAGIC, Slot};
 use super::layout::{BODY, PAGE};
 use crate::error::{Error, Result};
 use crate::kernel::scan::{self, Test};
+use crate::store::WORLD_MAGIC;
 use crate::store::fs::DiskFile;
 
 #[derive(Debug)]
@@ -78,6 +79,9 @@ fn unreadable(file: &DiskFile, slots: &[u8], len: u64) -> Error {
         false if len == 0 => foreign("it is empty"),
         false if slots[1..].starts_with(&MAGIC[1..6]) => {
             file.damaged("its line endings were converted, as if it were text")
+        }
+        false if slots.starts_with(&WORLD_MAGIC) => {
+            foreign("it holds a world, which `World` opens and can copy a grid out of")
         }
         false => foreign("it does not start with the magic number (text maps must be imported)"),
     }

@@ -69,7 +69,7 @@ impl World {
         self.run_job(|writer, job| writer.compact(job, &mut || Ok(())))
     }
 
-    /// Takes the reason why the latest checkpoint, compaction or sync in the background failed, if it did.
+    /// Takes the latest failure of a checkpoint, compaction or sync in the background, if there was one.
     ///
     /// After a full disk, or a file that cannot be replaced, nothing is lost and the work is tried again.
     pub fn upkeep_error(&self) -> Option<Error> {

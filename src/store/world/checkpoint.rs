@@ -27,7 +27,7 @@ impl Writer {
         live.check()?;
         let (position, log_len) = match &open.log {
             Log::Own(log) if log.len > 0 => (log.position(), log.len),
-            Log::Adopted => {
+            Log::Adopted { .. } => {
                 drop(open);
                 return self.end_log(job);
             }
@@ -35,7 +35,10 @@ impl Writer {
         };
         drop(open);
 
-        let (header, stored) = self.write_unsaved(&live, &view, pause)?;
+        let kept = live.space.end();
+        let (header, stored) = self.write_unsaved(&live, &view, pause).inspect_err(|_| {
+            self.with_log(|log| live.give_back(kept.max(log.space_end())));
+        })?;
         drop(view);
         live.sync(Barrier::Pages)?;
         pause()?;
@@ -57,17 +60,22 @@ impl Writer {
         let mut open = self.gate.lock();
         let (live, view) = (open.live.clone(), self.latest.get());
         live.check()?;
-        let (header, stored) = match &open.log {
+        let has_commits = match &open.log {
             Log::None => return Ok(()),
-            Log::Own(log) if log.len == 0 => {
-                (Header { log: None, ..live.header() }, view.duplicate())
-            }
-            _ => self.write_unsaved(&live, &view, &mut || Ok(()))?,
+            Log::Adopted { has_commits } => *has_commits,
+            Log::Own(log) => log.len > 0,
+        };
+        let (header, stored) = if has_commits {
+            let kept = live.space.end();
+            self.write_unsaved(&live, &view, &mut || Ok(()))
+                .inspect_err(|_| live.give_back(kept))?
+        } else {
+            (Header { log: None, ..live.header() }, view.duplicate())
         };
         // A slot that is torn in a file with nothing after its root is damage, so something must be there.
         let spare_page = live.space.take(PAGE);
         live.file.set_len(spare_page.end)?;
-        live.sync(Barrier::Pages)?;
+        live.sync(Barrier::LastPages)?;
         live.publish(header)?;
         open.log = Log::None;
         self.replace_latest(stored);
@@ -81,7 +89,7 @@ impl Writer {
         pause: Pause<'_>,
     ) -> Result<(Header, View)> {
         // Each batch is synced by itself, so that no commit's sync has much of it to flush.
-        let pause = &mut || live.sync(Barrier::Pages).and_then(|()| pause());
+        let pause = &mut || live.sync(Barrier::Pacing).and_then(|()| pause());
         let out = Appender::new(&live.file, &live.space, pause);
         let writer = TreeWriter {
             out,
@@ -101,7 +109,7 @@ impl Writer {
             _ => return Ok(()),
         };
         drop(open);
-        zero(&live, stretch.clone(), || live.sync(Barrier::LogExists).and_then(|()| pause()))?;
+        zero(&live, stretch.clone(), || live.sync(Barrier::Pacing).and_then(|()| pause()))?;
         let open = &mut *self.gate.lock();
         if let (Log::Own(log), true) = (&mut open.log, std::sync::Arc::ptr_eq(&live, &open.live)) {
             log.offer_spare(stretch);

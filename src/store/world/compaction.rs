@@ -39,7 +39,7 @@ impl Writer {
         let (mut header, mut stored) =
             self.write_to(&successor, &self.latest.get(), Purpose::Compaction, pause)?;
         for _ in 0..MAX_ROUNDS {
-            successor.staged.file.sync(Barrier::NewFile)?;
+            successor.staged.file.sync(Barrier::Pacing)?;
             pause()?;
             let newer = self.latest.get().rebased(&stored)?;
             if newer.memory() <= LAST_ROUND {
@@ -90,7 +90,7 @@ impl Writer {
         let (file, mut batches) = (&successor.staged.file, 0);
         let pause = &mut || {
             batches += 1;
-            if batches % 4 == 0 { file.sync(Barrier::NewFile) } else { Ok(()) }
+            if batches % 4 == 0 { file.sync(Barrier::Pacing) } else { Ok(()) }
                 .and_then(|()| pause())
         };
         let cache = (purpose != Purpose::Backup).then_some(&*self.cache);
@@ -128,6 +128,6 @@ impl Writer {
         self.replace_latest(stored);
         self.retired.lock().unwrap_or_else(PoisonError::into_inner).push(old.live);
         // A commit to the new file would be lost if the old one came back.
-        open.live.or_poison(|file| file.sync_name(Barrier::NewName))
+        open.live.or_poison(|file| file.sync_name(Barrier::SuccessorName))
     }
 }

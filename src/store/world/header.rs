@@ -7,13 +7,12 @@ use std::sync::Arc;
 use super::PAGE;
 use crate::encoding::reader::Reader;
 use crate::error::{Error, Result};
+use crate::store::WORLD_MAGIC as MAGIC;
 use crate::store::fs::{Disk, DiskFile, Lock, RealDisk};
 use crate::store::log::Tail;
 use crate::store::log::seal::{seal, unseal};
 use crate::world::tree::slot::Place;
 
-/// As in PNG, the odd bytes catch a transfer in text mode.
-const MAGIC: [u8; 8] = *b"\x89BWRLD\r\n";
 const VERSION: u32 = 1;
 
 /// Where the slots end.
@@ -134,6 +133,8 @@ impl Slots {
         let is_torn = sound.len() < 2;
         let newest = sound.into_iter().max_by_key(|&(sequence, ..)| sequence);
         let (sequence, slot, header) = newest.ok_or_else(|| unreadable(file, &pages, len))?;
+        // A writer may have made the file longer, and named the new part, since it was measured.
+        let len = if len < header.end { file.len()? } else { len };
         if len < header.end {
             return Err(file.damaged(format!(
                 "it is truncated: it has {len} bytes, but needs {}",

@@ -88,6 +88,14 @@ impl LiveFile {
         if is_due { self.file.set_len(slots.header.end) } else { Ok(()) }
     }
 
+    /// Cuts off what a failed checkpoint wrote after `kept`. Otherwise each try on a nearly full disk
+    /// would use up all the room that there is, for good.
+    pub(super) fn give_back(&self, kept: u64) {
+        if self.check().is_ok() && self.file.len().is_ok_and(|len| len > kept) {
+            let _ = self.file.set_len(kept);
+        }
+    }
+
     fn slots(&self) -> MutexGuard<'_, Slots> {
         self.slots.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -29,6 +29,7 @@ pub(super) struct LogWriter {
     max_len: u64,
     /// The start of each stretch that has been given space since the last checkpoint's.
     starts: Vec<u64>,
+    space_end: u64,
     /// The bytes of records since the last checkpoint began.
     pub(super) len: u64,
 }
@@ -57,6 +58,7 @@ impl LogWriter {
             next_len: len,
             max_len,
             starts: Vec::new(),
+            space_end: start.room.end,
             len: 0,
         };
         live.publish(Header { log: Some(start), ..header }).map(|()| log)
@@ -163,7 +165,13 @@ impl LogWriter {
     fn take_space(&mut self, live: &LiveFile, len: u64) -> Range<u64> {
         let stretch = live.space.take(len);
         self.starts.push(stretch.start);
+        self.space_end = stretch.end;
         stretch
+    }
+
+    /// No stretch, in use or being made, reaches past this.
+    pub(super) fn space_end(&self) -> u64 {
+        self.space_end
     }
 
     /// Where the log goes on after the commits so far, for a checkpoint of them.

@@ -36,6 +36,7 @@ pub(super) struct Replay {
     start: LogStart,
     tail: Tail,
     stretch_end: u64,
+    pub(super) has_commits: bool,
 }
 
 /// The view that a header and its log give, and where the log ends if there is one.
@@ -47,7 +48,8 @@ pub(super) fn open(
     let mut view = root::read(file, header)?;
     view.source = Some(source_of(file, cache)?);
     let Some(start) = header.log.clone() else { return Ok((view, None)) };
-    let mut replay = Replay { tail: start.tail(view.commit), stretch_end: start.room.end, start };
+    let (tail, stretch_end) = (start.tail(view.commit), start.room.end);
+    let mut replay = Replay { start, tail, stretch_end, has_commits: false };
     replay.catch_up(file, &mut view, true)?;
     Ok((view, Some(replay)))
 }
@@ -123,6 +125,7 @@ impl Replay {
         if !(is_sound && view.commit == head.commit && view.commit > last) {
             return Err(malformed());
         }
+        self.has_commits = true;
         let mut meter = Meter::new(view.commit, body.len().saturating_mul(MEMORY_PER_BYTE));
         delta::apply(&mut input, view, &mut meter, malformed, note_pending)
     }
@@ -139,7 +142,11 @@ impl Replay {
     fn was_synced_past_tail(&self, file: &DiskFile) -> Result<bool> {
         let end = file.len()?;
         let reader = LogReader { file, salt: self.start.salt, align: PAGE as usize, end };
-        let search = |range| reader.was_synced_past(self.tail.offset, range);
+        let search = |range| match reader.was_synced_past(self.tail.offset, range) {
+            // A writer has cut off what it no longer needs.
+            Err(error) if error.is_io(std::io::ErrorKind::UnexpectedEof) => Ok(false),
+            found => found,
+        };
         Ok(search(self.tail.offset..self.stretch_end.min(end))?
             || search(self.stretch_end.max(self.start.later)..end)?)
     }

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::options::WorldOptions;
-use super::writer::Writer;
+use super::writer::{Log, Writer};
 use crate::error::{Error, Result};
 use crate::store::fs::{Barrier, DiskFile};
 use crate::world::handle::{Store, World};
@@ -15,6 +15,9 @@ use crate::world::view::View;
 
 /// The longest that the thread sleeps, and how long it waits before it tries again after a failure.
 const TICK: Duration = Duration::from_millis(500);
+
+/// After a compaction has failed, the next waits this many times as long as that one took.
+const BACK_OFF: u32 = 20;
 
 /// A close compacts when the dead bytes pass half the live ones by this much. So it rewrites at most
 /// twice what has been written since the last compaction.
@@ -41,6 +44,7 @@ impl FileStore {
             writer: writer.clone(),
             is_closing: is_closing.clone(),
             last_sync: Instant::now(),
+            next_compaction: Instant::now(),
         };
         let spawn =
             || thread::Builder::new().name("bytegrid upkeep".into()).spawn(|| background.run());
@@ -72,7 +76,8 @@ impl FileStore {
         }
         let (job, live) = (writer.job(), writer.live());
         live.check()?;
-        if live.space.end() == live.header().end {
+        let has_log = !matches!(writer.gate.lock().log, Log::None);
+        if !has_log && live.space.end() == live.header().end {
             return live.file.check_reachable();
         }
         // Whatever fails from here on, no commit is lost.
@@ -131,6 +136,7 @@ struct Background {
     writer: Arc<Writer>,
     is_closing: Arc<AtomicBool>,
     last_sync: Instant,
+    next_compaction: Instant,
 }
 
 impl Background {
@@ -139,13 +145,13 @@ impl Background {
         while !self.is_closing.load(Relaxed) {
             thread::park_timeout(self.sync_period().min(TICK));
             let outcome = if last_failure.is_some_and(|when| when.elapsed() < TICK) {
-                self.sync_if_due().err().map(Err)
+                self.sync_if_due()
             } else {
-                Some(self.work())
+                self.work()
             };
-            if let Some(outcome) = outcome {
-                last_failure = outcome.is_err().then(Instant::now);
-                *self.writer.failure.lock().unwrap_or_else(PoisonError::into_inner) = outcome.err();
+            if let Err(error) = outcome {
+                last_failure = Some(Instant::now());
+                *self.writer.failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
             }
             self.writer.free_retired();
         }
@@ -168,16 +174,17 @@ impl Background {
         let writer = self.writer.clone();
         self.between_steps()?;
         let Some(job) = writer.try_job() else { return Ok(()) };
-        let ((live, dead), pause) = (writer.live_and_dead_bytes(), &mut || self.between_steps());
-        let has_log = writer.with_log(|_| ()).is_some();
-        let compacted = if has_log && dead > live + writer.options.dead {
-            writer.compact(&job, pause)
+        let ((live, dead), start) = (writer.live_and_dead_bytes(), Instant::now());
+        let may_compact = start >= self.next_compaction && writer.with_log(|_| ()).is_some();
+        let compacted = if may_compact && dead > live.saturating_add(writer.options.dead) {
+            let compacted = writer.compact(&job, &mut || self.between_steps());
+            compacted.inspect_err(|_| self.next_compaction = start + start.elapsed() * BACK_OFF)
         } else {
             Ok(())
         };
         // A file that cannot be replaced can still take checkpoints.
         if writer.with_log(|log| writer.needs_checkpoint(log)) == Some(true) {
-            writer.checkpoint(&job, pause)?;
+            writer.checkpoint(&job, &mut || self.between_steps())?;
         }
         compacted
     }

@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use super::header::Slots;
 use super::live_file::LiveFile;
@@ -40,7 +40,7 @@ pub(super) struct Writer {
     /// Trees and files that have been replaced. They are kept until nothing else holds them, so that the
     /// work of freeing them never falls to a commit.
     pub(super) retired: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
-    /// Why the last upkeep in the background failed, if it did.
+    /// The latest failure of upkeep in the background, until the caller takes it.
     pub(super) failure: Mutex<Option<Error>>,
 }
 
@@ -54,9 +54,11 @@ pub(super) struct Open {
 pub(super) enum Log {
     /// The file is as it was closed. The first commit starts a log.
     None,
-    /// An earlier writer did not close the file. Its log may not be on the disk, even though it could be
-    /// read, so a checkpoint must store its commits afresh before anything relies on them.
-    Adopted,
+    /// An earlier writer did not finish closing the file. Its log and its last slot may not be on the
+    /// disk, even though they could be read, so both are stored afresh before anything relies on them.
+    Adopted {
+        has_commits: bool,
+    },
     Own(LogWriter),
 }
 
@@ -66,10 +68,11 @@ impl Writer {
         let (slots, cache) = (Slots::read(&file)?, Arc::new(Cache::new(options.cache)));
         let (view, replay) = replay::open(&file, &slots.header, &cache)?;
         let len = file.len()?;
-        let open = Open {
-            live: Arc::new(LiveFile::new(file, len, slots)),
-            log: replay.map_or(Log::None, |_| Log::Adopted),
+        let log = match replay {
+            None if len == slots.header.end => Log::None,
+            replay => Log::Adopted { has_commits: replay.is_some_and(|replay| replay.has_commits) },
         };
+        let open = Open { live: Arc::new(LiveFile::new(file, len, slots)), log };
         let writer = Self {
             options: options.clone(),
             unsaved: view.memory().into(),
@@ -111,7 +114,10 @@ impl Writer {
     }
 
     pub(super) fn try_job(&self) -> Option<MutexGuard<'_, ()>> {
-        self.job.try_lock().ok()
+        match self.job.try_lock() {
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            locked => locked.ok(),
+        }
     }
 
     /// Refuses if the writer cannot go on, and makes an adopted log's commits durable.
@@ -119,7 +125,7 @@ impl Writer {
         self.check_process()?;
         let open = self.gate.lock();
         open.live.check()?;
-        let is_adopted = matches!(open.log, Log::Adopted);
+        let is_adopted = matches!(open.log, Log::Adopted { .. });
         drop(open);
         if is_adopted { self.checkpoint(&self.job(), &mut || Ok(())) } else { Ok(()) }
     }

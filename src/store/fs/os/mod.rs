@@ -1,5 +1,6 @@
 //! The file calls that differ between operating systems. Each system's file has the same functions.
 
+mod shared_word;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 #[cfg_attr(not(any(unix, windows)), path = "other.rs")]
@@ -11,6 +12,7 @@ use std::path::Path;
 
 use tempfile::TempPath;
 
+pub(crate) use self::shared_word::SharedWord;
 pub(crate) use self::system::*;
 
 /// Renames a file, or fails with `AlreadyExists` if there is one at `to`.

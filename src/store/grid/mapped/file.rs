@@ -21,8 +21,11 @@ use crate::store::grid::options::FileOptions;
 ///
 /// It dereferences to [`MappedGrid`], so it reads like any grid, as of the last commit. It is
 /// `Send` and `Sync`: behind an `RwLock`, many threads can read it, even during [`sync`](Self::sync).
-/// While it is open, all other handles to the file are refused as [in use](Error::InUse). In a
-/// forked child, its writes fail and dropping it leaves the file alone.
+/// While it is open, all other handles to the file are refused as [in use](Error::InUse).
+///
+/// After a fork the file stays the parent's, and dropping the child's handle leaves it alone. But a
+/// child that uses its handle before the parent has written again takes the file over, as a daemon
+/// does, and from then on it is the parent's handle that is refused.
 ///
 /// ```
 /// use bytegrid::{FileOptions, GridFile, Rect, Terrain};
@@ -127,7 +130,7 @@ impl GridFile {
     /// can still save its commits.
     pub fn sync(&self) -> Result<()> {
         let (log, file) = (&self.writer().log, &self.storage.file);
-        log.syncs.check(file)?;
+        self.writer().claim()?;
         log.sync_log(file, self.storage.tail, Barrier::Sync)?;
         file.check_reachable()
     }
@@ -161,14 +164,14 @@ impl GridFile {
     pub fn add_bricks(&mut self) -> Result<()> {
         self.writer_mut().roll_back();
         let (old, file) = (self.writer(), &self.storage.file);
-        old.log.syncs.check(file)?;
+        old.claim()?;
         if self.has_bricks() {
             return Ok(());
         }
         let new = self.copy_into(StagedFile::successor_of(file)?, true)?.replace(file)?;
         // The old file has lost its name, so commits to it would vanish.
         let mut new = old.log.syncs.or_poison(file, || {
-            new.sync_name(Barrier::NewName)?;
+            new.sync_name(Barrier::SuccessorName)?;
             Writer::new(new, old.contract)
         })?;
         new.limits = old.limits;
@@ -248,6 +251,7 @@ impl Deref for GridFile {
 
 impl Drop for GridFile {
     fn drop(&mut self) {
-        let _ = self.writer.take().map(Writer::close);
+        let is_own = |writer: &Writer| !writer.grid.storage.file.is_inherited();
+        let _ = self.writer.take().filter(is_own).map(Writer::close);
     }
 }

@@ -45,6 +45,11 @@ impl LogWriter {
         self.file_len > self.header.layout.end as u64
     }
 
+    /// Whether the slots are as this writer left them.
+    pub(crate) fn describes(&self, state: &FileState) -> bool {
+        state.header == self.header
+    }
+
     pub(crate) fn is_own(&self) -> bool {
         self.is_own
     }

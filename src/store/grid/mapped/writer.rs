@@ -26,7 +26,8 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Takes over a file under its exclusive lock, and recovers it if it was not closed.
-    pub(crate) fn new(file: DiskFile, contract: Contract) -> Result<Self> {
+    pub(crate) fn new(mut file: DiskFile, contract: Contract) -> Result<Self> {
+        file.allow_takeover()?;
         let state = FileState::read(&file)?;
         if let Some(flaw) = &state.flaw {
             // A writer rewrites both header slots, which would hide the damage.
@@ -48,6 +49,13 @@ impl Writer {
         Ok(writer)
     }
 
+    /// Refuses if the writer is poisoned. After a fork, the first process to get here keeps the file.
+    pub(crate) fn claim(&self) -> Result<()> {
+        let file = &self.grid.storage.file;
+        file.take_over(|| FileState::read(file).is_ok_and(|state| self.log.describes(&state)))?;
+        self.log.syncs.check(file)
+    }
+
     pub(crate) fn budget(&self) -> usize {
         // A record's length is a `u32`, and sums of costs must not overflow.
         self.limits.transaction.min(u32::MAX as usize - (1 << 20))
@@ -56,8 +64,8 @@ impl Writer {
     /// Checkpoints here, and not after a commit, so that a failure cannot be taken for the commit's.
     pub(crate) fn begin(&mut self) -> Result<()> {
         self.roll_back();
+        self.claim()?;
         let image = &self.grid.storage;
-        self.log.syncs.check(&image.file)?;
         let is_due = self.dirty.memory_used() > self.limits.changed_pages
             || image.log_len() > self.limits.log as u64
             || (self.log.has_log() && !self.log.is_own());
@@ -66,8 +74,8 @@ impl Writer {
 
     /// After an error, the transaction is still open, and must be rolled back.
     pub(crate) fn commit(&mut self, durable: bool) -> Result<u64> {
+        self.claim()?;
         let image = &mut self.grid.storage;
-        image.file.check_process()?;
         let mut tail = image.tail;
         if let Some(digest) = self.dirty.prepare(image)? {
             tail = self.log.append(&image.file, tail, digest, &mut self.dirty.record)?;
@@ -118,8 +126,8 @@ impl Writer {
     /// so a full disk or a torn page here loses nothing.
     fn write_back(&mut self) -> Result<()> {
         self.roll_back();
+        self.claim()?;
         let image = &self.grid.storage;
-        self.log.syncs.check(&image.file)?;
         self.log.sync_log(&image.file, image.tail, Barrier::LogBeforePages)?;
         let pages = self.dirty.committed_pages(image);
         for run in pages.chunk_by(|page, next| page + 1 == *next).flat_map(|run| run.chunks(BATCH))
