@@ -13,8 +13,9 @@ use proptest::prelude::any;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use strum::VariantArray;
 
-use self::checks::crash::{self, Faults, Plan};
+use self::checks::crash::{self, Faults, Plan, Report};
 use self::checks::dice::{AWKWARD_SIZES, Noise};
+use self::checks::world_file::{self, tiles};
 use self::checks::{file_reader, links, mines, patch, round_trip, search, sweep, text, transform};
 
 /// `BYTEGRID_CASES=100` runs a hundred times as many.
@@ -190,13 +191,36 @@ fn transactions_agree_with_the_model() {
     holds(20, crash::check);
 }
 
-fn survives_power_cuts(images: usize, is_sparse: bool) {
+#[test]
+fn tiles_round_trip_at_every_width_and_size_of_palette() {
+    for (values, count) in
+        tiles::TYPES.into_iter().flat_map(|values| (1..=258).map(move |count| (values, count)))
+    {
+        let tile = tiles::tile(values, count, [1, 40][count % 2], Noise(count as u64));
+        tiles::round_trip(values, &tile, false);
+        tiles::round_trip(values, &tile, true);
+    }
+}
+
+#[test]
+fn changed_tiles_are_refused_or_whole() {
+    holds(1000, tiles::check);
+}
+
+#[test]
+fn changed_world_files_are_refused_or_sound() {
+    holds(100, world_file::reader::check);
+}
+
+/// Runs a workload on one kind of file, and says what was lost.
+type Run = fn(&[u8], Plan) -> Result<Report, String>;
+
+fn survives_power_cuts(run: Run, images: usize, plan: Plan) {
     let (mut seen, mut seed) = (0, 0);
     while seen < images {
-        seen +=
-            crash::run(&workload(seed), Plan { cuts_per_call: 2, is_sparse, ..Plan::default() })
-                .unwrap_or_else(|loss| panic!("seed {seed}: {loss}"))
-                .images;
+        seen += run(&workload(seed), Plan { cuts_per_call: 2, ..plan })
+            .unwrap_or_else(|loss| panic!("seed {seed}: {loss}"))
+            .images;
         seed += 1;
     }
     println!("{seen} crash images from {seed} workloads");
@@ -204,57 +228,90 @@ fn survives_power_cuts(images: usize, is_sparse: bool) {
 
 #[test]
 fn no_power_cut_loses_a_commit() {
-    survives_power_cuts(4000, false);
+    survives_power_cuts(crash::run, 4000, Plan::default());
 }
 
 #[test]
 fn no_power_cut_loses_a_commit_among_holes() {
-    survives_power_cuts(600, true);
+    survives_power_cuts(crash::run, 600, Plan { is_sparse: true, ..Plan::default() });
 }
 
 #[test]
 #[ignore = "takes minutes"]
 fn no_power_cut_loses_a_commit_in_100_000() {
-    survives_power_cuts(90_000, false);
-    survives_power_cuts(10_000, true);
+    survives_power_cuts(crash::run, 90_000, Plan::default());
+    survives_power_cuts(crash::run, 10_000, Plan { is_sparse: true, ..Plan::default() });
+}
+
+#[test]
+fn no_power_cut_loses_a_commit_of_a_world() {
+    survives_power_cuts(world_file::crash::run, 4000, Plan::default());
+}
+
+#[test]
+fn a_world_is_as_safe_without_the_syncs_that_only_pace_its_upkeep() {
+    let plan = Plan { skipped: Some(Barrier::Pacing), ..Plan::default() };
+    survives_power_cuts(world_file::crash::run, 1000, plan);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn no_power_cut_loses_a_commit_of_a_world_in_100_000() {
+    survives_power_cuts(world_file::crash::run, 100_000, Plan::default());
+}
+
+/// Returns how many calls failed with no error reported, and how many there were.
+fn survives_a_fault_at_each_call(run: Run, seed: u64) -> (u64, u64) {
+    let run = |faults, cuts_per_call| {
+        run(&workload(seed), Plan { cuts_per_call, faults, ..Plan::default() })
+            .unwrap_or_else(|loss| panic!("seed {seed}, {faults:?}: {loss}"))
+    };
+    let (calls, mut unreported, mut full_disk_errors) = (run(Faults::None, 0).calls, 0, 0);
+    for call in 0..calls {
+        // Cutting the power too in every run would take minutes.
+        let cuts = |turn| usize::from(call % 12 == turn);
+        for (fault, turn) in [(Fault::Error, 0), (Fault::Kill, 4)] {
+            unreported += u64::from(run(Faults::At(call, fault), cuts(turn)).errors == 0);
+        }
+        full_disk_errors += run(Faults::At(call, Fault::Full), cuts(8)).errors;
+    }
+    assert!(full_disk_errors > 0);
+    (unreported, 2 * calls)
 }
 
 #[test]
 fn no_fault_at_any_call_loses_a_commit() {
     for seed in [3, 4] {
-        let run = |faults, cuts_per_call| {
-            crash::run(&workload(seed), Plan { cuts_per_call, faults, ..Plan::default() })
-                .unwrap_or_else(|loss| panic!("{faults:?}: {loss}"))
-        };
-        let mut full_disk_errors = 0;
-        for call in 0..run(Faults::None, 0).calls {
-            // Cutting the power too in every run would take minutes.
-            let cuts = |turn| usize::from(call % 12 == turn);
-            assert!(
-                run(Faults::At(call, Fault::Error), cuts(0)).errors > 0,
-                "the failure of call {call} went unreported"
-            );
-            assert!(run(Faults::At(call, Fault::Kill), cuts(4)).errors > 0);
-            full_disk_errors += run(Faults::At(call, Fault::Full), cuts(8)).errors;
-        }
-        assert!(full_disk_errors > 0);
+        assert_eq!(survives_a_fault_at_each_call(crash::run, seed).0, 0);
     }
 }
 
-/// Runs the workload of a seed with one sync skipped, or none, and says what a power cut lost.
-type Workload = fn(u64, Option<Barrier>) -> Result<(), String>;
-
-/// Between them, these must reach every [`Barrier`]. Each kind of file has its own.
-const WORKLOADS: &[Workload] = &[|seed, skipped| {
-    crash::run(&workload(seed), Plan { cuts_per_call: 1, skipped, ..Plan::default() }).map(drop)
-}];
-
 #[test]
-fn skipping_any_one_sync_loses_data() {
-    for &barrier in Barrier::VARIANTS {
-        let (run, seed, loss) = (0..300)
-            .flat_map(|seed| WORKLOADS.iter().map(move |run| (run, seed)))
-            .find_map(|(run, seed)| Some((run, seed, run(seed, Some(barrier)).err()?)))
+fn no_fault_at_any_call_loses_a_commit_of_a_world() {
+    let (unreported, faults) = survives_a_fault_at_each_call(world_file::crash::run, 3);
+    // A close whose compaction fails goes on without it.
+    assert!(unreported < faults / 3);
+    println!("{unreported} of {faults} faults needed no report");
+}
+
+/// The syncs of both kinds of file, and those of each alone. A grid rewrites its file too seldom here
+/// to need the two syncs of a successor.
+const SHARED_SYNCS: [Barrier; 9] = {
+    use Barrier::*;
+    [NewFile, NewName, AdoptedName, LogExists, FirstSlot, SecondSlot, Commit, Sync, Pages]
+};
+const GRID_SYNCS: [Barrier; 2] = [Barrier::LogBeforePages, Barrier::Recovery];
+const WORLD_SYNCS: [Barrier; 3] = [Barrier::Successor, Barrier::SuccessorName, Barrier::LastPages];
+
+fn needs_each_sync(run: Run, own: &[Barrier]) {
+    let all = [&SHARED_SYNCS[..], &GRID_SYNCS, &WORLD_SYNCS, &[Barrier::Pacing]].concat();
+    assert!(Barrier::VARIANTS.iter().all(|barrier| all.contains(barrier)));
+    let run = |seed, skipped| {
+        run(&workload(seed), Plan { cuts_per_call: 1, skipped, ..Plan::default() }).map(drop)
+    };
+    for &barrier in SHARED_SYNCS.iter().chain(own) {
+        let (seed, loss) = (0..300)
+            .find_map(|seed| Some((seed, run(seed, Some(barrier)).err()?)))
             .unwrap_or_else(|| panic!("nothing shows that {barrier:?} is needed"));
         assert_eq!(run(seed, None), Ok(()), "seed {seed} loses data even with {barrier:?}");
         println!("without {barrier:?}, seed {seed}: {loss}");
@@ -267,4 +324,14 @@ fn levels_are_refused_or_survive_export() {
     for reader in checks::levels::Reader::ALL {
         holds(200, |bytes| checks::levels::check(reader, bytes));
     }
+}
+
+#[test]
+fn skipping_any_one_sync_loses_data() {
+    needs_each_sync(crash::run, &GRID_SYNCS);
+}
+
+#[test]
+fn skipping_any_one_sync_loses_data_of_a_world() {
+    needs_each_sync(world_file::crash::run, &WORLD_SYNCS);
 }

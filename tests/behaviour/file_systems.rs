@@ -84,35 +84,6 @@ fn a_replaced_file_keeps_its_owner_and_group() {
     assert_eq!(access(), before);
 }
 
-#[cfg(unix)]
-#[test]
-fn a_forked_child_cannot_write_and_leaves_the_file_to_its_parent() {
-    let (_dir, path) = scratch();
-    let mut file = create(&path, (8, 8));
-    commit_lava(&mut file, (0, 0)).unwrap();
-    let before = fs::read(&path).unwrap();
-    // SAFETY: the child takes no lock but the allocator's, which is safe after a fork, and it exits
-    // without running the rest of the test harness.
-    let status = unsafe {
-        let child = libc::fork();
-        if child == 0 {
-            let is_refused = commit_lava(&mut file, (1, 0)).is_err()
-                && file.sync().is_err()
-                && file.checkpoint().is_err();
-            drop(file);
-            libc::_exit(i32::from(!is_refused));
-        }
-        let mut status = -1;
-        libc::waitpid(child, &mut status, 0);
-        status
-    };
-    assert_eq!(status, 0);
-    assert!(fs::read(&path).unwrap() == before);
-    assert_refused(open(&path), "in use");
-    assert_eq!(commit_lava(&mut file, (2, 0)).unwrap(), 2);
-    file.close().unwrap();
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn on_tmpfs_reading_and_editing_holes_takes_no_space_from_the_file_system() {

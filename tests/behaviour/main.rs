@@ -7,6 +7,8 @@ mod blocks;
 mod copies;
 mod damage;
 mod file_systems;
+#[cfg(unix)]
+mod forks;
 mod huge_files;
 mod kinds;
 mod locks;

@@ -1,0 +1,76 @@
+//! All that a test's world holds, as plain values that owe nothing to its file.
+
+use std::sync::Arc;
+
+use bytegrid::world::{Layer, LayerInfo, View};
+use bytegrid::{Area, Block, Catalog, Cell, Flag, Point, Result, Side};
+
+/// The tests edit only here: in four tiles round the origin, and in one that needs a deep tree.
+pub const GROUND: [Area; 2] = [
+    Area { x: -64, y: -64, width: 128, height: 128 },
+    Area { x: 1 << 24, y: -(1 << 20), width: 64, height: 64 },
+];
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Contents {
+    pub commit: u64,
+    bounds: Option<Area>,
+    flag_name: String,
+    catalog: Catalog,
+    layers: Vec<LayerInfo>,
+    cells: Vec<Vec<Cell>>,
+    values: Vec<Vec<u32>>,
+    edges: Vec<Vec<bool>>,
+    blocks: Vec<(Block<Point>, Option<Arc<[u8]>>)>,
+    data: Vec<(Point, Arc<[u8]>)>,
+    metadata: Vec<(String, Option<Arc<[u8]>>)>,
+}
+
+impl Contents {
+    /// Layers on cells must hold `u32`, and those on edges `bool`.
+    pub fn of(view: &View) -> Result<Self> {
+        let mut all = Self {
+            commit: view.commit_number(),
+            bounds: view.bounds(),
+            flag_name: view.flag_name(Flag::F0).into(),
+            catalog: view.catalog().clone(),
+            layers: view.layers().into(),
+            ..Self::default()
+        };
+        for name in view.metadata_names() {
+            all.metadata.push((name.into(), view.metadata(name)?));
+        }
+        for area in GROUND {
+            all.cells.push(read(area, |out| view.read_into(area, Layer::CELLS, out))?);
+            for name in view.layers().iter().filter(|info| !info.on_edges()).map(LayerInfo::name) {
+                all.values.push(read(area, |out| view.read_into(area, view.layer(name)?, out))?);
+            }
+            for name in view.layers().iter().filter(|info| info.on_edges()).map(LayerInfo::name) {
+                for side in [Side::Right, Side::Down] {
+                    let layer = view.edge_layer(name)?;
+                    all.edges.push(read(area, |out| view.read_edges_into(area, side, layer, out))?);
+                }
+            }
+            for block in view.blocks_in(area)? {
+                let block = block?;
+                let data = view.block_data(block.origin)?;
+                all.blocks.push((block, data));
+            }
+            all.data.extend(view.data_in(area)?.collect::<Result<Vec<_>>>()?);
+        }
+        Ok(all)
+    }
+
+    /// The same contents, once they have been committed.
+    pub fn at(self, commit: u64) -> Self {
+        Self { commit, ..self }
+    }
+}
+
+fn read<T: Clone + Default>(
+    area: Area,
+    fill: impl FnOnce(&mut [T]) -> Result<()>,
+) -> Result<Vec<T>> {
+    let mut values = vec![T::default(); area.cell_count() as usize];
+    fill(&mut values).map(|()| values)
+}

@@ -1,0 +1,304 @@
+//! Commits, upkeep, faults, kills and reopenings of a world on a simulated disk that also garbles.
+//!
+//! The power is cut at every write, sync and rename. Each image is written out as a real file, which
+//! must verify and hold exactly a commit from the last durable one to the one in flight.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bytegrid::testing::{DiskImage, Fault, NoSync, SimDisk, Upkeep};
+use bytegrid::world::View;
+use bytegrid::{Error, Result, World, WorldOptions};
+
+use super::super::crash::{Faults, Plan, Report};
+use super::super::dice::Dice;
+use super::contents::{Contents, GROUND};
+use super::edits::edit;
+use super::watched::Watched;
+
+/// A description of what was lost.
+type Loss = String;
+
+pub fn check(bytes: &[u8]) {
+    run(bytes, Plan { cuts_per_call: 1, ..Plan::default() }).unwrap();
+}
+
+pub fn run(bytes: &[u8], plan: Plan) -> Result<Report, Loss> {
+    let (mut dice, dir) = (Dice::new(bytes), tempfile::tempdir().unwrap());
+    let path = dir.path().canonicalize().unwrap().join("world");
+    let disk = new_disk(&path, dice.below(u32::MAX).into(), plan);
+    if let Faults::At(call, fault) = plan.faults {
+        disk.sim.arm(call, fault);
+    }
+    let mut run = Run {
+        path,
+        plan,
+        disk,
+        world: None,
+        states: vec![Contents::of(&World::new()).unwrap()],
+        shown: 0,
+        may_be_missing: true,
+        loss: None,
+        report: Report { images: 0, calls: 0, errors: 0 },
+    };
+    for _ in 0..24 {
+        if !dice.is_spent() {
+            run.step(&mut dice)?;
+        }
+    }
+    run.kill();
+    Ok(Report { calls: run.disk.sim.calls(), ..run.report })
+}
+
+fn new_disk(path: &Path, seed: u64, plan: Plan) -> Arc<Watched> {
+    Watched::new(SimDisk::new(path, seed, plan.cuts_per_call, plan.skipped).garbling(), path)
+}
+
+struct Run {
+    path: PathBuf,
+    plan: Plan,
+    disk: Arc<Watched>,
+    world: Option<World>,
+    /// What the file may hold after a power cut, oldest first.
+    states: Vec<Contents>,
+    /// The latest commit that has returned or been read. Nothing but a power cut may take it back.
+    shown: u64,
+    may_be_missing: bool,
+    /// What was lost between the steps of upkeep.
+    loss: Option<Loss>,
+    report: Report,
+}
+
+/// What happens. Each action returns whether it has made the present state durable.
+impl Run {
+    fn step(&mut self, dice: &mut Dice<'_>) -> Result<(), Loss> {
+        let is_wild = self.plan.faults == Faults::Anywhere;
+        if is_wild && dice.one_in(4) {
+            let fault = dice.pick(&[Fault::Error, Fault::Full, Fault::Kill, Fault::Kill]);
+            self.disk.sim.arm(dice.below(12).into(), fault);
+        }
+        let result = if self.world.is_none() { self.open(dice) } else { self.act(dice) };
+        self.loss.take().map_or(Ok(()), Err)?;
+        self.settle(*result.as_ref().unwrap_or(&false))?;
+        self.recover(result.err())?;
+        if is_wild && dice.one_in(16) {
+            self.kill();
+            replace(&self.path, self.disk.sim.cut_power().as_ref());
+            self.disk = new_disk(&self.path, self.disk.sim.calls(), self.plan);
+            self.shown = 0;
+        }
+        Ok(())
+    }
+
+    fn options(&self) -> WorldOptions {
+        WorldOptions::new().disk(self.disk.clone()).without_thread()
+    }
+
+    fn open(&mut self, dice: &mut Dice<'_>) -> Result<bool> {
+        let options = self
+            .options()
+            .stretch_pages(dice.pick(&[2, 4, 6]))
+            .unsaved(dice.pick(&[1 << 20, 30_000]))
+            .cache(dice.pick(&[1 << 20, 10_000]));
+        let world = self.world.insert(options.open_or_create(&self.path)?);
+        // A commit whose outcome was unknown has now either happened or not.
+        self.states.retain(|state| state.commit <= world.commit_number());
+        world.sync().map(|()| true)
+    }
+
+    fn act(&mut self, dice: &mut Dice<'_>) -> Result<bool> {
+        let (options, world) = (self.options(), self.world.as_mut().unwrap());
+        let upkeep = Upkeep::of(world).unwrap();
+        match dice.below(20) {
+            0 => world.sync().map(|()| true),
+            1 => world.checkpoint().map(|()| true),
+            2 => world.compact().map(|()| true),
+            3 | 4 => self.world.take().unwrap().close().map(|()| true),
+            5 if self.plan.faults == Faults::Anywhere => {
+                self.kill();
+                Ok(false)
+            }
+            6..=8 => upkeep.checkpoint(|| self.between_steps(dice, &upkeep)).map(|()| false),
+            9 => upkeep.compact(|| self.between_steps(dice, &upkeep)).map(|()| false),
+            10 => upkeep.prepare_stretch(|| self.between_steps(dice, &upkeep)).map(|()| false),
+            11 => self.follow_a_primary(dice),
+            12 if dice.one_in(2) => {
+                let later = later_fork(dice, world)?;
+                drop(upkeep);
+                self.world.take().unwrap().close()?;
+                self.states.push(Contents::of(&later)?);
+                options.replace(true).save(&self.path, &later).map(|()| true)
+            }
+            _ => self.commit(dice, Some(&upkeep)),
+        }
+    }
+
+    fn between_steps(&mut self, dice: &mut Dice<'_>, upkeep: &Upkeep) -> Result<()> {
+        for _ in 0..dice.pick(&[0, 0, 1, 2]) {
+            if dice.one_in(3) {
+                upkeep.prepare_stretch(|| Ok(()))?;
+            }
+            if !upkeep.would_block() && self.loss.is_none() {
+                let is_durable = self.commit(dice, None)?;
+                self.loss = self.settle(is_durable).err();
+            }
+        }
+        Ok(())
+    }
+
+    /// Any `upkeep` may run while the transaction is open.
+    fn commit(&mut self, dice: &mut Dice<'_>, upkeep: Option<&Upkeep>) -> Result<bool> {
+        let mut tx = self.world.as_mut().unwrap().begin()?;
+        edit(dice, &mut tx)?;
+        match (upkeep, dice.below(10)) {
+            (Some(upkeep), 0) => upkeep.checkpoint(|| Ok(()))?,
+            (Some(upkeep), 1) => upkeep.compact(|| Ok(()))?,
+            (_, 2) => return Ok(false),
+            _ => {}
+        }
+        edit(dice, &mut tx)?;
+        let (state, is_durable) = (Contents::of(&tx)?.at(tx.commit_number() + 1), dice.one_in(2));
+        let result = if is_durable { tx.commit() } else { tx.commit_deferred() };
+        self.note(state, result).map(|()| is_durable)
+    }
+
+    /// Jumps ahead as a replica does: by an update, by one for an area, or by being rewritten whole.
+    fn follow_a_primary(&mut self, dice: &mut Dice<'_>) -> Result<bool> {
+        let world = self.world.as_mut().unwrap();
+        if world.replica_version() != world.version() {
+            return Ok(false);
+        }
+        let primary = later_fork(dice, world)?;
+        if dice.one_in(4) {
+            let update = primary.update_since(world.version(), GROUND[0])?;
+            let mut twin = World::from(world.snapshot());
+            twin.apply_update(&update)?;
+            let result = world.apply_update(&update);
+            return self.note(Contents::of(&twin)?, result).map(|()| true);
+        }
+        let budget = world.transaction_budget();
+        world.set_transaction_budget(dice.pick(&[budget, budget, 0]));
+        let result = world.catch_up(&primary);
+        world.set_transaction_budget(budget);
+        self.note(Contents::of(&primary)?, result).map(|()| true)
+    }
+
+    /// A commit that fails must never be found, unless it poisoned the writer.
+    fn note<T>(&mut self, state: Contents, result: Result<T>) -> Result<()> {
+        if result.is_ok() {
+            self.shown = state.commit;
+        }
+        if matches!(result, Ok(_) | Err(Error::Poisoned { .. })) {
+            self.states.push(state);
+        }
+        result.map(drop)
+    }
+
+    fn recover(&mut self, error: Option<Error>) -> Result<(), Loss> {
+        let fault = self.disk.sim.struck();
+        let is_poisoned = matches!(error, Some(Error::Poisoned { .. }));
+        if let Some(error) = error {
+            self.report.errors += 1;
+            match (fault, &mut self.world) {
+                (None, _) => return Err(format!("an error with no fault: {error}")),
+                (Some(Fault::Full), _) if is_poisoned => {
+                    return Err(format!("on a full disk: {error}"));
+                }
+                (_, Some(world)) if is_poisoned => assert!(
+                    world.begin().is_err() && world.sync().is_err() && world.compact().is_err(),
+                    "a poisoned handle went on"
+                ),
+                _ => {}
+            }
+        }
+        if fault == Some(Fault::Kill) || is_poisoned {
+            self.kill();
+        }
+        if fault == Some(Fault::Full) && self.world.is_none() && self.path.exists() {
+            self.options().open(&self.path).map_err(|error| format!("on a full disk: {error}"))?;
+        }
+        if fault.is_some() {
+            self.disk.sim.heal();
+        }
+        Ok(())
+    }
+
+    /// Drops the handle without letting it write.
+    fn kill(&mut self) {
+        self.disk.sim.arm(0, Fault::Kill);
+        self.world = None;
+        self.disk.sim.heal();
+    }
+}
+
+/// What must hold after each action.
+impl Run {
+    fn settle(&mut self, is_durable: bool) -> Result<(), Loss> {
+        self.disk.sim.take_images().into_iter().try_for_each(|image| self.check_image(image))?;
+        let mut latest = 0;
+        for snapshot in self.disk.take_seen()? {
+            let commit = self.allowed(&snapshot).map_err(|loss| format!("a reader: {loss}"))?;
+            if std::mem::replace(&mut latest, commit) > commit {
+                return Err(format!("a reader went back to commit {commit}"));
+            }
+        }
+        if std::mem::replace(&mut self.shown, latest) > latest {
+            return Err(format!("a reader is left at commit {latest}"));
+        }
+        if let Some(world) = &self.world {
+            let commit = self.allowed(&world.snapshot())?;
+            assert!(commit == latest || world.sync().is_err(), "the writer is at {commit}");
+        }
+        if is_durable {
+            self.states.retain(|state| state.commit >= latest);
+            self.may_be_missing = false;
+        }
+        (0..self.plan.cuts_per_call).try_for_each(|_| self.check_image(self.disk.sim.cut_power()))
+    }
+
+    /// The number of the view's commit, if it holds just what that should.
+    fn allowed(&self, view: &View) -> Result<u64, Loss> {
+        let contents = Contents::of(view).map_err(|error| error.to_string())?;
+        if self.states.contains(&contents) {
+            return Ok(contents.commit);
+        }
+        let allowed: Vec<_> = self.states.iter().map(|state| state.commit).collect();
+        Err(format!("commit {} is not as any of {allowed:?} was", contents.commit))
+    }
+
+    fn check_image(&mut self, image: Option<DiskImage>) -> Result<(), Loss> {
+        self.report.images += 1;
+        if image.is_none() {
+            return if self.may_be_missing { Ok(()) } else { Err("the file is gone".into()) };
+        }
+        let (path, text) = (self.path.with_extension("crashed"), |error: Error| error.to_string());
+        let options = WorldOptions::new().disk(Arc::new(NoSync)).without_thread().cache(1 << 20);
+        replace(&path, image.as_ref());
+        let read = options.reader(&path).and_then(|reader| reader.latest()).map_err(text)?;
+        let commit = self.allowed(&read)?;
+        read.verify().map_err(text)?;
+        // Recovering takes as long as all the rest, and the workloads do it too.
+        if self.report.images.is_multiple_of(4) {
+            options.open(&path).and_then(World::close).map_err(text)?;
+            assert_eq!(self.allowed(&*options.load(&path).map_err(text)?)?, commit);
+        }
+        Ok(())
+    }
+}
+
+/// A fork in memory that is a few commits ahead.
+fn later_fork(dice: &mut Dice<'_>, world: &World) -> Result<World> {
+    let mut fork = World::from(world.snapshot());
+    for _ in 0..=dice.below(3) {
+        let mut tx = fork.begin()?;
+        edit(dice, &mut tx)?;
+        tx.commit()?;
+    }
+    Ok(fork)
+}
+
+fn replace(path: &Path, image: Option<&DiskImage>) {
+    let _ = fs::remove_file(path);
+    image.inspect(|image| image.save(path).unwrap());
+}

@@ -1,0 +1,164 @@
+//! A second reader of the file's structure, written from `docs/world-format.md`. It finds every
+//! checksum, so that a test can change bytes and then make the checksums right again.
+
+use std::ops::Range;
+
+const PAGE: usize = 4096;
+const HEAD: usize = 48;
+
+/// Bytes that a checksum covers.
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub kind: Kind,
+    pub bytes: Range<usize>,
+    checksum_at: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Leaf,
+    Node,
+    Root,
+    Slot,
+    RecordBody,
+    RecordHead,
+}
+
+/// The parts of a sound file. Each comes before the one that holds its checksum.
+pub fn parts(file: &[u8]) -> Vec<Part> {
+    let mut walk = Walk { file, at: 0, parts: Vec::new() };
+    let (root, len) = (walk.number(32, 8), walk.number(72, 4));
+    walk.at = root;
+    walk.root();
+    assert_eq!(walk.at, root + len);
+    for slot in [0, PAGE] {
+        walk.add(Kind::Root, root..root + len, slot + 76);
+        walk.add(Kind::Slot, slot..slot + PAGE - 4, slot + PAGE - 4);
+    }
+    let (salt, mut at) = (&file[40..48], walk.number(48, 8));
+    while salt != [0; 8] && file[at..].starts_with(salt) {
+        let end = at + HEAD + walk.number(at + 32, 4);
+        walk.add(Kind::RecordBody, at + HEAD..end, at + 36);
+        walk.add(Kind::RecordHead, at..at + 44, at + 44);
+        let is_link = walk.number(at + 24, 8) == 1;
+        at = if is_link { walk.number(at + HEAD, 8) } else { end.next_multiple_of(PAGE) };
+    }
+    walk.parts
+}
+
+/// Gives each part the checksum of what it now holds.
+pub fn reseal(file: &mut [u8], parts: &[Part]) {
+    let mut previous: Option<[u8; 4]> = None;
+    for part in parts {
+        if let (Kind::RecordHead, Some(previous)) = (part.kind, previous) {
+            file[part.bytes.end - 4..part.bytes.end].copy_from_slice(&previous);
+        }
+        let checksum = crc32fast::hash(&file[part.bytes.clone()]).to_le_bytes();
+        file[part.checksum_at..][..4].copy_from_slice(&checksum);
+        if part.kind == Kind::RecordHead {
+            previous = Some(checksum);
+        }
+    }
+}
+
+struct Walk<'a> {
+    file: &'a [u8],
+    at: usize,
+    parts: Vec<Part>,
+}
+
+impl Walk<'_> {
+    fn root(&mut self) {
+        self.varint();
+        self.option(Self::lineage);
+        self.option(|walk| {
+            walk.varint();
+            walk.at += 8;
+            walk.option(Self::area);
+            walk.lineage();
+        });
+        let mut leaf_shifts = vec![6, 6, 0, 0, 0];
+        assert_eq!(self.byte(), 1, "a root has a schema");
+        self.option(Self::area);
+        (0..4).for_each(|_| self.text());
+        self.at = self.varint() + self.at;
+        for _ in 0..self.varint() {
+            self.at += 8;
+            self.text();
+            self.at += 1;
+            leaf_shifts.extend(vec![6; 1 + self.byte()]);
+            self.varint();
+        }
+        for _ in 0..self.varint() {
+            self.text();
+            self.varint();
+        }
+        for leaf_shift in leaf_shifts {
+            self.varint();
+            let levels = (self.byte() - leaf_shift) / 2;
+            self.slot(levels);
+        }
+    }
+
+    /// Reads a slot that has this many levels of nodes below it.
+    fn slot(&mut self, levels: usize) {
+        let (is_stored, _commit, offset) = (self.byte() == 1, self.varint(), self.varint());
+        if !is_stored {
+            return;
+        }
+        let (bytes, checksum_at) = (offset..offset + self.varint(), self.at);
+        self.at += 4;
+        if levels > 0 {
+            self.varint();
+            let next = std::mem::replace(&mut self.at, offset);
+            while self.at < bytes.end {
+                if self.file[self.at] < 0x80 { self.slot(levels - 1) } else { self.at += 1 }
+            }
+            self.at = next;
+        }
+        self.add(if levels > 0 { Kind::Node } else { Kind::Leaf }, bytes, checksum_at);
+    }
+
+    fn add(&mut self, kind: Kind, bytes: Range<usize>, checksum_at: usize) {
+        assert_eq!(
+            crc32fast::hash(&self.file[bytes.clone()]) as usize,
+            self.number(checksum_at, 4)
+        );
+        self.parts.push(Part { kind, bytes, checksum_at });
+    }
+
+    fn lineage(&mut self) {
+        for _ in 0..self.varint() {
+            self.at += 8;
+            self.varint();
+        }
+    }
+
+    fn area(&mut self) {
+        (0..4).for_each(|_| _ = self.varint());
+    }
+
+    fn text(&mut self) {
+        self.at = self.byte() + self.at;
+    }
+
+    fn option(&mut self, read: impl FnOnce(&mut Self)) {
+        if self.byte() == 1 {
+            read(self);
+        }
+    }
+
+    fn byte(&mut self) -> usize {
+        self.at += 1;
+        self.file[self.at - 1].into()
+    }
+
+    fn varint(&mut self) -> usize {
+        let low = self.byte();
+        if low < 0x80 { low } else { low & 0x7F | self.varint() << 7 }
+    }
+
+    fn number(&self, at: usize, len: usize) -> usize {
+        self.file[at..at + len].iter().rfold(0, |number, &byte| number << 8 | usize::from(byte))
+    }
+}

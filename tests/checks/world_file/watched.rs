@@ -1,0 +1,75 @@
+//! A simulated disk beside which a reader looks at the file after every change to it.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use bytegrid::WorldOptions;
+use bytegrid::testing::{Barrier, Disk, SimDisk};
+use bytegrid::world::{Reader, Snapshot};
+
+#[derive(Debug)]
+pub struct Watched {
+    pub sim: SimDisk,
+    path: PathBuf,
+    watch: Mutex<Watch>,
+}
+
+#[derive(Debug, Default)]
+struct Watch {
+    reader: Option<Reader>,
+    seen: Vec<Snapshot>,
+    failure: Option<String>,
+}
+
+impl Watched {
+    pub fn new(sim: SimDisk, path: &Path) -> Arc<Self> {
+        Arc::new(Self { sim, path: path.into(), watch: Mutex::default() })
+    }
+
+    /// Each snapshot that the reader has got since this was last asked, and so at least the latest.
+    pub fn take_seen(&self) -> Result<Vec<Snapshot>, String> {
+        self.look(());
+        let watch = &mut *self.watch.lock().unwrap();
+        watch.failure.take().map_or(Ok(std::mem::take(&mut watch.seen)), Err)
+    }
+
+    fn look<T>(&self, outcome: T) -> T {
+        let watch = &mut *self.watch.lock().unwrap();
+        let open = || WorldOptions::new().cache(1 << 20).reader(&self.path);
+        if self.path.exists() {
+            let reader = watch.reader.take().map_or_else(open, Ok);
+            match reader.and_then(|reader| watch.reader.insert(reader).latest()) {
+                Ok(latest) => {
+                    watch.seen.pop_if(|last| last.version() == latest.version());
+                    watch.seen.push(latest);
+                }
+                Err(error) => watch.failure = Some(format!("a reader failed: {error}")),
+            }
+        }
+        outcome
+    }
+}
+
+impl Disk for Watched {
+    fn write(&self, file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        self.look(self.sim.write(file, offset, bytes))
+    }
+
+    fn set_len(&self, file: &File, len: u64) -> io::Result<()> {
+        self.look(self.sim.set_len(file, len))
+    }
+
+    fn rename(&self, from: &Path, to: &Path, replace: bool) -> io::Result<()> {
+        self.look(self.sim.rename(from, to, replace))
+    }
+
+    fn sync(&self, file: &File, why: Barrier) -> io::Result<()> {
+        self.sim.sync(file, why)
+    }
+
+    fn sync_name(&self, file: &File, path: &Path, why: Barrier) -> io::Result<()> {
+        self.sim.sync_name(file, path, why)
+    }
+}
