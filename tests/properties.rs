@@ -288,10 +288,12 @@ fn no_fault_at_any_call_loses_a_commit() {
 
 #[test]
 fn no_fault_at_any_call_loses_a_commit_of_a_world() {
-    let (unreported, faults) = survives_a_fault_at_each_call(world_file::crash::run, 3);
-    // A close whose compaction fails goes on without it.
-    assert!(unreported < faults / 3);
-    println!("{unreported} of {faults} faults needed no report");
+    for seed in 0..4 {
+        let (unreported, faults) = survives_a_fault_at_each_call(world_file::crash::run, seed);
+        // A close whose compaction fails goes on without it.
+        assert!(unreported < faults / 3);
+        println!("{unreported} of {faults} faults needed no report");
+    }
 }
 
 /// The syncs of both kinds of file, and those of each alone. A grid rewrites its file too seldom here

@@ -84,7 +84,7 @@ fn read_and_recover(file: &Path) -> Result<()> {
 
 #[test]
 fn a_file_of_format_1_with_a_pending_log_opens_whole() -> Result<()> {
-    assert_eq!(crc32fast::hash(&fs::read(FIXTURE)?), 0, "the fixture has been changed");
+    assert_eq!(crc32fast::hash(&fs::read(FIXTURE)?), 0x447F_A26A, "the fixture has been changed");
     read_and_recover(FIXTURE.as_ref())
 }
 
@@ -93,8 +93,5 @@ fn so_does_one_that_is_made_in_the_same_way_today() -> Result<()> {
     let (_dir, path) = scratch();
     let mut world = quick().without_thread().stretch_pages(3).create(&path)?;
     fill(&mut world)?;
-    if let Ok(to) = std::env::var("MAKE_FIXTURE") {
-        fs::copy(&path, to)?;
-    }
     read_and_recover(&path)
 }

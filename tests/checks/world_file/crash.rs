@@ -6,6 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 use bytegrid::testing::{DiskImage, Fault, NoSync, SimDisk, Upkeep};
 use bytegrid::world::View;
@@ -78,6 +79,7 @@ impl Run {
             let fault = dice.pick(&[Fault::Error, Fault::Full, Fault::Kill, Fault::Kill]);
             self.disk.sim.arm(dice.below(12).into(), fault);
         }
+        self.disk.dies_after_rename.store(is_wild && dice.one_in(6), SeqCst);
         let result = if self.world.is_none() { self.open(dice) } else { self.act(dice) };
         self.loss.take().map_or(Ok(()), Err)?;
         self.settle(*result.as_ref().unwrap_or(&false))?;

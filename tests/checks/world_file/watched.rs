@@ -3,15 +3,18 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 
 use bytegrid::WorldOptions;
-use bytegrid::testing::{Barrier, Disk, SimDisk};
+use bytegrid::testing::{Barrier, Disk, Fault, SimDisk};
 use bytegrid::world::{Reader, Snapshot};
 
 #[derive(Debug)]
 pub struct Watched {
     pub sim: SimDisk,
+    /// Whether the writer dies just after its next rename, which chance alone seldom finds.
+    pub dies_after_rename: AtomicBool,
     path: PathBuf,
     watch: Mutex<Watch>,
 }
@@ -25,7 +28,12 @@ struct Watch {
 
 impl Watched {
     pub fn new(sim: SimDisk, path: &Path) -> Arc<Self> {
-        Arc::new(Self { sim, path: path.into(), watch: Mutex::default() })
+        Arc::new(Self {
+            sim,
+            dies_after_rename: false.into(),
+            path: path.into(),
+            watch: Mutex::default(),
+        })
     }
 
     /// Each snapshot that the reader has got since this was last asked, and so at least the latest.
@@ -62,7 +70,11 @@ impl Disk for Watched {
     }
 
     fn rename(&self, from: &Path, to: &Path, replace: bool) -> io::Result<()> {
-        self.look(self.sim.rename(from, to, replace))
+        self.look(self.sim.rename(from, to, replace))?;
+        if self.dies_after_rename.swap(false, SeqCst) && self.sim.struck().is_none() {
+            self.sim.arm(0, Fault::Kill);
+        }
+        Ok(())
     }
 
     fn sync(&self, file: &File, why: Barrier) -> io::Result<()> {
