@@ -7,13 +7,13 @@ use super::super::dice::Dice;
 const FIRST: i32 = Area::ALL.x;
 const LAST: i32 = -FIRST - 1;
 
-/// Nodes meet at 256 and at 2,304.
+/// The origin, places where nodes of each of three levels meet, and the limits.
 const CENTRES: [(i32, i32); 9] = [
     (0, 0),
     (0, 0),
-    (32, -32),
-    (256, -256),
-    (-2304, 2304),
+    (128, -128),
+    (-384, 640),
+    (-2432, 1664),
     (FIRST, FIRST),
     (LAST, LAST),
     (FIRST, LAST),
