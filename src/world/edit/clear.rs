@@ -54,7 +54,7 @@ impl Transaction<'_> {
                     let point = point?;
                     match bricks.checked_footprint(point) {
                         Err(Error::BrokenBlockAt { .. }) => remnants.push(point),
-                        other => drop(other?),
+                        other => other.map(|_| ())?,
                     }
                 }
             }
