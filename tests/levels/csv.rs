@@ -56,6 +56,7 @@ fn the_type_is_the_smallest_that_holds_the_numbers() {
         assert_eq!(world.layers()[0].value_type(), value_type, "{text}");
         assert_eq!(export_text(&world, WorldFormat::Csv).trim(), text);
     }
+    assert_eq!(read("1.0,3e2", None).unwrap().layers()[0].value_type(), U16);
     assert_eq!(values(&read("1.0,2", Some(I64)).unwrap(), "values"), [1.0, 2.0]);
     assert_eq!(values(&read("1,250;7", Some(F32)).unwrap(), "values"), [1.25, 7.0]);
     assert_refused(

@@ -33,7 +33,7 @@ fn every_encoding_gives_the_same_ids_however_it_is_saved() {
         layer(
             "<data>\n<tile gid=\"1\"/><tile/><tile gid=\"2147483650\"></tile><tile gid='4294967291'/></data>",
         ),
-        tmj(r#"{"data" : [1, 0, 2147483650, 4294967291], "name": "a", "type": "tilelayer"}"#),
+        tmj(r#"{"data" : [1.00, 0, 2147483650, 4294967291], "name": "a", "type": "tilelayer"}"#),
     ];
     for (compression, base64) in PACKED {
         let (start, end) = base64.split_at(5);

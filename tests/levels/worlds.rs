@@ -18,6 +18,7 @@ fn the_content_tells_the_format_and_the_extension_settles_the_rest() {
         ("a.json", r#"{"__header__": {}}"#, "ldtk"),
         ("a.json", r#"{"name": "__header__"}"#, "tiled"),
         ("a.txt", "<map/>", "tiled"),
+        ("a.json", "// a note\n1,\n2,\n", "tiled"),
         ("a.txt", "0 1 0\n1 0 1\n", "csv"),
         ("a.txt", "0,1,1,0,0,1\n0,1,1,0,0,1\n0,1,1,0,0,1\n", "csv"),
         ("a.txt", "0\n0\n", "mines"),

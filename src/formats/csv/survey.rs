@@ -14,6 +14,7 @@ pub(super) struct Survey {
     /// The range of the whole numbers and 0.
     least: i128,
     most: i128,
+    /// Whether any number is plain digits, and whether any needs a float.
     has_ints: bool,
     has_floats: bool,
     needs_f64: bool,
@@ -61,6 +62,11 @@ impl Survey {
             Number::Int(int) => {
                 (self.least, self.most, self.has_ints) =
                     (self.least.min(int), self.most.max(int), true);
+            }
+            // A whole number is one however it is written, as `3.0` or as `3e2`.
+            Number::Float(float) if float.fract() == 0.0 && float.abs() <= (1_u64 << 53) as f64 => {
+                (self.least, self.most) =
+                    (self.least.min(float as i128), self.most.max(float as i128));
             }
             Number::Float(float) => {
                 self.has_floats = true;

@@ -126,6 +126,8 @@ impl WorldFormat {
                 return Ok(if is_maze || is_spaced { Self::Text(Format::Maze) } else { Self::Csv });
             }
             _ if named == Some(Self::Csv) => return Ok(Self::Csv),
+            Err(_) if named == Some(Self::Tiled) => return Ok(Self::Tiled),
+            Err(_) if named == Some(Self::Ldtk) => return Ok(Self::Ldtk),
             Ok(Format::Mines) | Err(_) if is_csv => return Ok(Self::Csv),
             _ => {}
         }

@@ -96,8 +96,10 @@ pub(super) type RowSource<'a> = &'a dyn Fn(&mut dyn FnMut(&[u32]) -> Result<()>)
 
 fn read_csv(text: &mut dyn BufRead, rows: &mut Rows<'_, '_, u32>) -> Result<()> {
     let mut ids = Vec::new();
-    // The id being read, whether it has a digit yet, and whether white space has ended it.
+    // The id being read, whether it has a digit yet, and whether its digits have ended.
     let (mut id, mut has_digit, mut has_ended) = (0u64, false, false);
+    // Some writers of JSON give every number a point, as in `7.0`.
+    let mut is_past_point = false;
     loop {
         let piece = text.fill_buf()?;
         if piece.is_empty() {
@@ -113,9 +115,11 @@ fn read_csv(text: &mut dyn BufRead, rows: &mut Rows<'_, '_, u32>) -> Result<()> 
                 }
                 b',' if has_digit => {
                     ids.push(id as u32);
-                    (id, has_digit, has_ended) = (0, false, false);
+                    (id, has_digit, has_ended, is_past_point) = (0, false, false, false);
                 }
-                b' ' | b'\t' | b'\r' | b'\n' => has_ended = has_digit,
+                b' ' | b'\t' | b'\r' | b'\n' => (has_ended, is_past_point) = (has_digit, false),
+                b'.' if has_digit && !has_ended => (has_ended, is_past_point) = (true, true),
+                b'0' if is_past_point => {}
                 _ => {
                     let (expected, found) =
                         (if has_digit { "a comma" } else { "a tile id" }, byte.escape_ascii());
