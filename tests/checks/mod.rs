@@ -17,3 +17,4 @@ pub mod sweep;
 pub mod text;
 pub mod transform;
 pub mod world;
+pub mod world_file;
