@@ -40,7 +40,7 @@ pub enum Barrier {
     Recovery,
     /// A world's last tiles are stored before its slots say that it has no log.
     LastPages,
-    /// Upkeep flushes its own writes, so that a commit's sync need not. It alone guards no data.
+    /// Upkeep flushes its own writes, so that a commit's sync need not. No promise waits on it.
     Pacing,
 }
 
