@@ -39,14 +39,14 @@ pub(super) trait Scene {
 
 /// A grid, with its bytes at hand.
 pub(super) struct Flat<'a> {
-    grid: GridRef<'a>,
+    grid: &'a GridRef<'a>,
     bricks: &'a [u8],
 }
 
 impl<'a> Flat<'a> {
     #[inline]
     pub(super) fn new(grid: &'a GridRef<'a>) -> Self {
-        Self { grid: *grid, bricks: grid.bytes(Region::Bricks) }
+        Self { grid, bricks: grid.bytes(Region::Bricks) }
     }
 }
 

@@ -134,21 +134,21 @@ impl Engine {
         }
         let mut is_connected = self.is_connected(from, goals);
         let mut probe_meter = Meter::new(u64::MAX, self.memory_limit / 4);
-        let (mut is_jumping, mut is_new, mut until) = (true, true, FIRST_PAUSE);
-        let mut is_cutting = false;
+        // Cutting is taking shortcuts. A change of method, or of the least cost, starts a new search.
+        let (mut is_jumping, mut is_cutting, mut is_new) = (true, false, true);
+        let mut until = FIRST_PAUSE;
         while is_connected != Some(false) {
             let (movement, least) = (ground.rule.movement, self.least.unwrap_or(0.0));
             is_jumping &= least > 0.0;
-            match (mem::take(&mut is_new), is_jumping) {
-                (true, true) => self.jumper.reset(movement, goals, from, least)?,
-                (true, false) => {
-                    self.best_first.reset(movement, goals, Some(from), least)?;
-                    if is_cutting {
-                        self.best_first.allow_shortcuts(goals);
-                    }
+            if is_new && is_jumping {
+                self.jumper.reset(movement, goals, from, least)?;
+            } else if is_new {
+                self.best_first.reset(movement, goals, Some(from), least)?;
+                if is_cutting {
+                    self.best_first.allow_shortcuts(goals);
                 }
-                (false, _) => {}
             }
+            is_new = false;
             let survey = &mut Survey { ground, prepared: &mut self.prepared, meter };
             let progress = if is_jumping {
                 self.jumper.run(survey, until)?

@@ -214,7 +214,7 @@ impl Searcher {
         let source = Flat::new(grid.view());
         let ground = self.ground(&source, scope)?;
         let (from, to) = (locate(&ground, from.into())?, locate(&ground, to.into())?);
-        line::sees(&ground, from, to, &mut self.engine.meter(scope.budget))
+        line::sees(&ground.with_source(&source), from, to, &mut self.engine.meter(scope.budget))
     }
 
     /// The cells that `from` [`sees`](Self::sees), among those whose centres are within `radius`

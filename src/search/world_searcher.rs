@@ -176,7 +176,7 @@ impl WorldSearcher {
         let source = Tiled::new(world);
         let ground = self.ground(world, &source)?;
         let (from, to) = (locate(&ground, from.into())?, locate(&ground, to.into())?);
-        line::sees(&ground, from, to, &mut self.engine.meter(self.budget))
+        line::sees(&ground.with_source(&source), from, to, &mut self.engine.meter(self.budget))
     }
 
     /// The cells that `from` [`sees`](Self::sees), among those whose centres are within `radius`

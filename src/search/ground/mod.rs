@@ -17,8 +17,8 @@ use crate::geometry::{Pos, Rect, Side};
 use crate::kernel::bits::ones;
 use crate::kernel::{LANES, scan, vectorised};
 
-pub(super) struct Ground<'a> {
-    pub(super) source: &'a dyn Source,
+pub(super) struct Ground<'a, S: ?Sized = dyn Source + 'a> {
+    pub(super) source: &'a S,
     pub(super) rule: Rule,
     pub(super) area: Rect,
     /// Whether blank ground goes on without end on every side of the area.
@@ -30,7 +30,15 @@ impl<'a> Ground<'a> {
         Ok(Self { source, rule: Rule::new(rules, source)?, area, is_endless: false })
     }
 
+    /// The same ground with the type of its source known, for a search that reads a cell at a time.
+    pub(super) fn with_source<S>(self, source: &'a S) -> Ground<'a, S> {
+        Ground { source, rule: self.rule, area: self.area, is_endless: self.is_endless }
+    }
+}
+
+impl<S: Source + ?Sized> Ground<'_, S> {
     /// Whether an agent of one cell can stand at `pos`, which is in the area.
+    #[inline(always)]
     pub(super) fn is_open(&self, pos: Pos) -> Result<bool> {
         let (rule, byte) = (&self.rule, self.source.byte(Byte::Cell, pos)?);
         let cell = Cell::from_byte(byte);
@@ -43,10 +51,11 @@ impl<'a> Ground<'a> {
                 return Ok(false);
             }
         }
-        self.is_shut_by(&rule.cell_layers, None, pos).map(|is_shut| !is_shut)
+        Ok(rule.cell_layers.is_empty() || !self.is_shut_by(&rule.cell_layers, None, pos)?)
     }
 
     /// Whether a wall, or an edge that the rule shuts, is on one side of a cell in the area.
+    #[inline(always)]
     pub(super) fn is_walled(&self, pos: Pos, side: Side) -> Result<bool> {
         let (owner, side) = match side {
             Side::Right | Side::Down => (pos, side),
@@ -57,10 +66,10 @@ impl<'a> Ground<'a> {
         };
         let cell = Cell::from_byte(self.source.byte(Byte::Cell, owner)?);
         let has_wall = if side == Side::Right { cell.right_wall() } else { cell.down_wall() };
-        Ok(has_wall || self.is_shut_by(&self.rule.edge_layers, Some(side), owner)?)
+        let layers = &self.rule.edge_layers;
+        Ok(has_wall || !layers.is_empty() && self.is_shut_by(layers, Some(side), owner)?)
     }
 
-    #[inline]
     fn is_shut_by(&self, terms: &[Term], side: Option<Side>, pos: Pos) -> Result<bool> {
         for term in terms.iter().filter(|term| term.can_shut()) {
             let mut costs = Vec::new();

@@ -6,9 +6,15 @@ use crate::error::Result;
 use crate::geometry::{Pos, Side};
 use crate::search::ground::{Ground, beside};
 use crate::search::meter::Meter;
+use crate::search::source::Source;
 
 /// Follows the line between the two cells' centres through every cell that it touches.
-pub(crate) fn sees(ground: &Ground<'_>, from: Pos, to: Pos, meter: &mut Meter) -> Result<bool> {
+pub(crate) fn sees(
+    ground: &Ground<'_, impl Source>,
+    from: Pos,
+    to: Pos,
+    meter: &mut Meter,
+) -> Result<bool> {
     let (dx, dy) = (i64::from(to.x) - i64::from(from.x), i64::from(to.y) - i64::from(from.y));
     let (width, height) = (dx.abs(), dy.abs());
     let across = if dx < 0 { Side::Left } else { Side::Right };

@@ -56,6 +56,7 @@ impl<'a> Flat<'a> {
     }
 }
 
+#[inline]
 fn region(byte: Byte) -> Region {
     match byte {
         Byte::Cell => Region::Cells,
@@ -74,6 +75,7 @@ impl Source for Flat<'_> {
         Ok(())
     }
 
+    #[inline]
     fn byte(&self, byte: Byte, pos: Pos) -> Result<u8> {
         Ok(self.grid.bytes(region(byte)).get(self.grid.size().index(pos)).copied().unwrap_or(0))
     }
@@ -90,6 +92,7 @@ impl Source for Flat<'_> {
         self.grid.footprint(pos)
     }
 
+    #[inline]
     fn outer_wall(&self, pos: Pos, side: Side) -> Option<bool> {
         pos.step(side).is_none().then(|| self.grid.has_wall(pos, side))
     }
