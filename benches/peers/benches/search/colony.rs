@@ -113,14 +113,18 @@ impl Colony {
         cells.filter(|&pos| self.grid.block_at(pos).unwrap().is_none()).take(count).collect()
     }
 
-    /// Takes down each of `count` / 2 walls, and then puts them back. No vault is opened.
+    /// Takes down each of `count` / 2 inner walls, and then puts them back. No vault is opened.
     pub fn wall_changes(&mut self, count: usize) -> Vec<(Edge, bool)> {
         let mut walls = BTreeSet::new();
         while walls.len() < count / 2 {
             let edge =
                 (self.free_cells(1)[0], [Side::Right, Side::Down][self.random.below(2) as usize]);
             let cells = [edge.0, edge.0.step(edge.1).unwrap()];
-            if self.has_wall(edge) && !cells.iter().any(|cell| self.vaults.contains(cell)) {
+            let is_inner = self.grid.bounds().contains(cells[1]);
+            if is_inner
+                && self.has_wall(edge)
+                && !cells.iter().any(|cell| self.vaults.contains(cell))
+            {
                 walls.insert(edge);
             }
         }
