@@ -21,9 +21,9 @@ fn no_reader_sees_a_torn_or_older_state_as_writers_are_killed() {
 }
 
 #[test]
-#[ignore = "writes most of a gigabyte"]
+#[ignore = "writes about a gigabyte"]
 fn two_hundred_kills_with_compactions_beside_the_commits() {
-    let written = kill_writers(200, 25);
+    let written = kill_writers(200, 10);
     assert!(
         written > 512 << 20,
         "too little was written for the bound on the file to mean anything"
