@@ -212,6 +212,11 @@ fn changed_world_files_are_refused_or_sound() {
     holds(100, world_file::reader::check);
 }
 
+#[test]
+fn world_files_hold_what_was_committed() {
+    holds(4, world_file::crash::check);
+}
+
 /// Runs a workload on one kind of file, and says what was lost.
 type Run = fn(&[u8], Plan) -> Result<Report, String>;
 

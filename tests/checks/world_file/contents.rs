@@ -11,6 +11,8 @@ pub const GROUND: [Area; 2] = [
     Area { x: 1 << 24, y: -(1 << 20), width: 64, height: 64 },
 ];
 
+type Data = Option<Arc<[u8]>>;
+
 #[derive(Clone, Default, PartialEq)]
 pub struct Contents {
     pub commit: u64,
@@ -21,9 +23,9 @@ pub struct Contents {
     cells: Vec<Vec<Cell>>,
     values: Vec<Vec<u32>>,
     edges: Vec<Vec<bool>>,
-    blocks: Vec<(Block<Point>, Option<Arc<[u8]>>)>,
+    blocks: Vec<(Block<Point>, Data)>,
     data: Vec<(Point, Arc<[u8]>)>,
-    metadata: Vec<(String, Option<Arc<[u8]>>)>,
+    metadata: Vec<(String, Data)>,
 }
 
 impl Contents {

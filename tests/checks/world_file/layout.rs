@@ -81,7 +81,8 @@ impl Walk<'_> {
         assert_eq!(self.byte(), 1, "a root has a schema");
         self.option(Self::area);
         (0..4).for_each(|_| self.text());
-        self.at = self.varint() + self.at;
+        let catalog_len = self.varint();
+        self.at += catalog_len;
         for _ in 0..self.varint() {
             self.at += 8;
             self.text();
@@ -139,7 +140,8 @@ impl Walk<'_> {
     }
 
     fn text(&mut self) {
-        self.at = self.byte() + self.at;
+        let len = self.byte();
+        self.at += len;
     }
 
     fn option(&mut self, read: impl FnOnce(&mut Self)) {
