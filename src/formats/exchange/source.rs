@@ -1,9 +1,10 @@
 //! What an import reads.
 
+use std::borrow::Cow;
 use std::cell::Cell;
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -17,6 +18,8 @@ use crate::memory;
 
 /// The most bytes that are taken from a stream, or held in memory.
 const MAX_HELD: u64 = 2 << 30;
+/// A longer stream goes to a temporary file.
+const MAX_UNSPOOLED: u64 = 64 << 20;
 /// A format is told from this many bytes.
 const HEAD: u64 = 64 << 10;
 
@@ -32,9 +35,10 @@ pub struct Source<'a> {
 }
 
 enum Body<'a> {
-    Bytes(&'a [u8]),
+    Bytes(Cow<'a, [u8]>),
     File(File),
-    Spooled(NamedTempFile),
+    /// A file with no name, so that nothing is left behind however the process ends.
+    Spooled(File),
 }
 
 impl<'a> Source<'a> {
@@ -55,16 +59,21 @@ impl<'a> Source<'a> {
 
     /// Bytes in memory.
     pub fn bytes(bytes: &'a [u8]) -> Self {
-        Self::new(Body::Bytes(bytes), bytes.len() as u64)
+        Self::new(Body::Bytes(bytes.into()), bytes.len() as u64)
     }
 
-    /// Up to 2 GiB from a stream. Some formats are read twice, so it is copied to a temporary file.
+    /// Up to 2 GiB from a stream. Some formats are read twice, so it is kept: in memory, or
+    /// from 64 MiB on in a temporary file.
     pub fn stream(mut input: impl Read) -> Result<Self> {
         let mut head = Vec::new();
         if input.by_ref().take(HEAD).read_to_end(&mut head)? as u64 == HEAD {
             check_not_binary(&head)?;
         }
-        let mut file = NamedTempFile::new()?;
+        let len = head.len() + input.by_ref().take(MAX_UNSPOOLED - HEAD).read_to_end(&mut head)?;
+        if (len as u64) < MAX_UNSPOOLED {
+            return Ok(Self::new(Body::Bytes(head.into()), len as u64));
+        }
+        let mut file = tempfile::tempfile()?;
         let len = io::copy(&mut head.chain(input).take(MAX_HELD + 1), &mut file)?;
         check_held(len).map(|()| Self::new(Body::Spooled(file), len))
     }
@@ -96,9 +105,8 @@ impl<'a> Source<'a> {
     /// A reader from the start. Only the newest reader may be used.
     pub(crate) fn reader(&self) -> Result<Reader<'_>> {
         let mut input: Box<dyn Input> = match &self.body {
-            Body::Bytes(bytes) => Box::new(Cursor::new(bytes)),
-            Body::File(file) => Box::new(file),
-            Body::Spooled(file) => Box::new(file.as_file()),
+            Body::Bytes(bytes) => Box::new(Cursor::new(&**bytes)),
+            Body::File(file) | Body::Spooled(file) => Box::new(file),
         };
         input.rewind()?;
         Ok(Reader { input, source: self })
@@ -112,9 +120,9 @@ impl<'a> Source<'a> {
     }
 
     /// All the bytes, for a format that is not read piece by piece.
-    pub(crate) fn whole(&self) -> Result<std::borrow::Cow<'_, [u8]>> {
-        if let Body::Bytes(bytes) = self.body {
-            return Ok(bytes.into());
+    pub(crate) fn whole(&self) -> Result<Cow<'_, [u8]>> {
+        if let Body::Bytes(bytes) = &self.body {
+            return Ok(Cow::Borrowed(bytes));
         }
         check_held(self.len)?;
         let mut bytes = Vec::new();
@@ -126,11 +134,10 @@ impl<'a> Source<'a> {
     /// The grid, if this is a grid file.
     pub(crate) fn load_grid(&self) -> Result<Grid> {
         match (&self.body, &self.path) {
-            (Body::Spooled(file), _) => Grid::load(file),
-            (_, Some(path)) => Grid::load(path),
+            (Body::File(_), Some(path)) => Grid::load(path),
             _ => {
                 let mut file = NamedTempFile::new()?;
-                file.write_all(&self.whole()?)?;
+                io::copy(&mut self.reader()?, &mut file)?;
                 Grid::load(file)
             }
         }
