@@ -15,7 +15,6 @@ pub use self::point::Point;
 pub use self::pos::Pos;
 pub use self::position::Position;
 #[cfg(feature = "world")]
-#[allow(unused_imports, reason = "for the searches")]
 pub(crate) use self::position::Unsigned;
 pub use self::rect::Rect;
 pub use self::scope::Scope;

@@ -9,7 +9,6 @@ pub(crate) mod edges;
 mod extent;
 mod snapshot;
 mod stored;
-mod tiles;
 mod values;
 mod window;
 
@@ -19,8 +18,6 @@ use std::sync::Arc;
 pub(crate) use self::bricks::BrickReader;
 pub use self::cursor::Cursor;
 pub use self::snapshot::Snapshot;
-#[allow(unused_imports, reason = "for the searches")]
-pub(crate) use self::tiles::TileId;
 pub(crate) use self::window::MAX_COPY;
 use super::layer::{EdgeLayer, Layer, LayerInfo};
 use super::schema::Schema;
@@ -126,6 +123,11 @@ impl View {
             lineage: self.lineage.clone(),
             upstream: self.upstream.clone(),
         }
+    }
+
+    /// The last commit that is in the history of both views.
+    pub(crate) fn common_commit(&self, other: &Self) -> u64 {
+        Lineage::common_commit((&self.lineage, self.commit), (&other.lineage, other.commit))
     }
 
     /// Keeps the planes of the layers that stay, and makes blank ones for those that are new.
