@@ -1,6 +1,6 @@
 """Prints the tile layers of a map as pytiled_parser reads them: for each, a list of [x, y, id].
 
-Only the layers are given to it, since it would stop at a missing tileset or an unknown property type.
+It gets only the layers, since it would stop at a missing tileset or an unknown property type.
 """
 
 import json
