@@ -4,9 +4,9 @@ use std::fs;
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytegrid::testing::{Fault, SimDisk};
+use bytegrid::testing::{Fault, SimDisk, Upkeep};
 use bytegrid::world::Snapshot;
-use bytegrid::{Area, Cut, Result, Terrain, World, WorldOptions};
+use bytegrid::{Area, Cell, Cut, Result, Terrain, World, WorldOptions};
 
 use crate::{
     assert_refused, assert_same, cells, furnish, len, noisy_cells, quick, scratch, wait_until,
@@ -137,4 +137,42 @@ fn a_forked_child_cannot_write_and_leaves_the_file_to_its_parent() -> Result<()>
     defer_lava(&mut world, 1)?;
     assert_same(&*Snapshot::open(&path)?, &world);
     world.close()
+}
+
+/// Changes one cell in each tile of `area`.
+fn touch_each_tile(world: &mut World, area: Area, byte: u8) -> Result<u64> {
+    let mut tx = world.begin()?;
+    for corner in area.positions().filter(|cell| cell.x % 64 == 0 && cell.y % 64 == 0) {
+        tx.set(corner, Cell::from_byte(byte))?;
+    }
+    tx.commit()
+}
+
+#[test]
+fn stored_tiles_that_are_changed_in_memory_do_not_start_a_compaction() -> Result<()> {
+    let ((_dir, path), area) = (scratch(), Area::new((0, 0), (1024, 1024)));
+    quick().create_with(&path, |world| write_noise(world, 1, area))?;
+    let (closed, mut world) = (len(&path), quick().dead(1 << 19).open(&path)?);
+    touch_each_tile(&mut world, area, 7)?;
+    // Upkeep wakes for a large commit. A compaction would leave a file with no log.
+    std::thread::sleep(Duration::from_millis(300));
+    assert!(len(&path) >= closed + (64 << 10));
+    Ok(())
+}
+
+#[test]
+fn a_compaction_ends_though_each_commit_changes_every_tile() -> Result<()> {
+    let ((_dir, path), area) = (scratch(), Area::new((0, 0), (2048, 1024)));
+    let mut world = quick().without_thread().create(&path)?;
+    write_noise(&mut world, 1, area)?;
+    let (upkeep, mut commits) = (Upkeep::of(&world).unwrap(), 0);
+    upkeep.compact(|| {
+        commits += 1;
+        touch_each_tile(&mut world, area, commits).map(drop)
+    })?;
+    assert!(commits > 8);
+    let stored = World::load(&path)?;
+    assert_eq!(stored.get((1984, 960))?.to_byte(), commits);
+    assert_eq!(cells(&stored, area)?, cells(&world, area)?);
+    Ok(())
 }

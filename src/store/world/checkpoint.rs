@@ -51,7 +51,7 @@ impl Writer {
         let nearly = self.latest.get().rebased(&stored)?;
         pause()?;
         let _gate = self.gate.lock();
-        self.replace_latest(self.latest.get().rebased(&nearly)?);
+        self.replace_latest(self.latest.get().rebased(&nearly)?, stored.stored_len());
         Ok(())
     }
 
@@ -78,7 +78,8 @@ impl Writer {
         live.sync(Barrier::LastPages)?;
         live.publish(header)?;
         open.log = Log::None;
-        self.replace_latest(stored);
+        let stored_len = stored.stored_len();
+        self.replace_latest(stored, stored_len);
         Ok(())
     }
 

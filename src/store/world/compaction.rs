@@ -1,5 +1,6 @@
 //! Compaction: moving all that is live to a new file, beside the commits.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, PoisonError};
 
 use super::appender::{Appender, Space};
@@ -16,8 +17,10 @@ use crate::world::view::View;
 
 /// Commits are held for the last round of catching up. Earlier rounds go on until that has about this
 /// much memory left to write, or there have been too many.
-const LAST_ROUND: usize = 1 << 20;
+const LAST_ROUND: u64 = 1 << 20;
 const MAX_ROUNDS: usize = 4;
+/// How many batches a compaction that has fallen behind writes between two commits.
+const BATCHES_A_TURN: u32 = 8;
 
 /// The file that is to take the live one's place.
 struct Successor {
@@ -27,10 +30,13 @@ struct Successor {
 }
 
 impl Writer {
-    /// The bytes of the file that the latest commit needs, and those that it does not.
+    /// About how many bytes of the file the latest commit needs, and how many it does not.
     pub(super) fn live_and_dead_bytes(&self) -> (u64, u64) {
-        let (end, live) = (self.live().space.end(), BODY + self.latest.get().stored_len());
-        (live, end.saturating_sub(live))
+        // A stored tile that has been changed in memory is as good as live, since it must be written again.
+        let stored = self.latest.get().stored_len();
+        let changed = self.checkpointed.load(Relaxed).saturating_sub(stored);
+        let live = BODY + stored + changed.min(self.unsaved.load(Relaxed) as u64);
+        (live, self.live().space.end().saturating_sub(live))
     }
 
     /// If this fails before the rename, the old file goes on as it was. After it, the writer is poisoned.
@@ -38,14 +44,29 @@ impl Writer {
         let successor = self.successor()?;
         let (mut header, mut stored) =
             self.write_to(&successor, &self.latest.get(), Purpose::Compaction, pause)?;
+        let mut last_round = stored.stored_len();
         for _ in 0..MAX_ROUNDS {
             successor.staged.file.sync(Barrier::Pacing)?;
             pause()?;
             let newer = self.latest.get().rebased(&stored)?;
-            if newer.memory() <= LAST_ROUND {
+            let round = newer.memory() as u64;
+            if round <= LAST_ROUND {
                 break;
             }
-            (header, stored) = self.write_to(&successor, &newer, Purpose::Checkpoint, pause)?;
+            // Commits that change tiles as fast as they are written would leave the last round as long as
+            // the first. They are slowed instead, so that many wait briefly and none waits long.
+            let is_behind = round > std::mem::replace(&mut last_round, round) / 2;
+            let (mut gate, mut batches) = (None, 0);
+            let paced = &mut || {
+                batches += 1;
+                if gate.is_none() || batches % BATCHES_A_TURN == 0 {
+                    gate = None;
+                    pause()?;
+                    gate = is_behind.then(|| self.gate.lock());
+                }
+                Ok(())
+            };
+            (header, stored) = self.write_to(&successor, &newer, Purpose::Checkpoint, paced)?;
         }
 
         let mut open = self.gate.lock();
@@ -125,7 +146,8 @@ impl Writer {
             Slots { header, sequence: 2, last_written: 1, is_torn: false },
         ));
         let old = std::mem::replace(open, Open { live, log: Log::None });
-        self.replace_latest(stored);
+        let stored_len = stored.stored_len();
+        self.replace_latest(stored, stored_len);
         self.retired.lock().unwrap_or_else(PoisonError::into_inner).push(old.live);
         // A commit to the new file would be lost if the old one came back.
         open.live.or_poison(|file| file.sync_name(Barrier::SuccessorName))

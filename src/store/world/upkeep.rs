@@ -194,6 +194,7 @@ impl Background {
         if self.is_closing.load(Relaxed) {
             return Err(Error::invalid("upkeep", "the world is closing"));
         }
+        self.writer.free_retired();
         self.sync_if_due()?;
         self.writer.prepare_stretch(&mut || Ok(()))
     }

@@ -1,8 +1,8 @@
 //! The one writer of a file: what its commits and its upkeep share, and the steps of a commit.
 
 use std::any::Any;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use super::header::Slots;
@@ -24,6 +24,11 @@ use crate::world::view::{Snapshot, View};
 /// A record's length is a `u32`.
 const MAX_RECORD: usize = u32::MAX as usize - (1 << 20);
 
+/// A commit with a longer record has replaced so many tiles that freeing them is left to upkeep, unless
+/// that has fallen this many behind.
+const LARGE_RECORD: usize = 512;
+const MAX_RETIRED: usize = 4;
+
 #[derive(Debug)]
 pub(super) struct Writer {
     pub(super) options: WorldOptions,
@@ -37,6 +42,8 @@ pub(super) struct Writer {
     job: Mutex<()>,
     /// About how much memory the tiles take that are in no checkpoint.
     pub(super) unsaved: AtomicUsize,
+    /// The bytes of the file that the last checkpoint or compaction needed.
+    pub(super) checkpointed: AtomicU64,
     /// Trees and files that have been replaced. They are kept until nothing else holds them, so that the
     /// work of freeing them never falls to a commit.
     pub(super) retired: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
@@ -76,6 +83,7 @@ impl Writer {
         let writer = Self {
             options: options.clone(),
             unsaved: view.memory().into(),
+            checkpointed: view.stored_len().into(),
             latest: Arc::new(Latest::new(Snapshot(Arc::new(view)))),
             cache,
             opener: std::process::id(),
@@ -145,6 +153,7 @@ impl Writer {
     ) -> Result<bool> {
         self.check_process()?;
         let mut record = record(base, &view)?;
+        let is_large = record.len() > LARGE_RECORD;
         let Open { live, log } = &mut *self.gate.lock();
         let latest = self.latest.get();
         // Upkeep may have moved the last commit into the file since the transaction began.
@@ -163,16 +172,23 @@ impl Writer {
         }
         self.latest.publish(view);
         self.unsaved.fetch_add(grown, Relaxed);
-        Ok(log.needs_spare() || self.needs_checkpoint(log))
+        if is_large {
+            let mut retired = self.retired.lock().unwrap_or_else(PoisonError::into_inner);
+            if retired.len() < MAX_RETIRED {
+                retired.push(latest.0);
+            }
+        }
+        Ok(is_large || log.needs_spare() || self.needs_checkpoint(log))
     }
 
     pub(super) fn needs_checkpoint(&self, log: &LogWriter) -> bool {
         log.len > self.options.log as u64 || self.unsaved.load(Relaxed) > self.options.unsaved
     }
 
-    /// Publishes a view that is equal to the latest, but has more of its tiles in a file. The caller
-    /// holds the gate.
-    pub(super) fn replace_latest(&self, view: View) {
+    /// Publishes a view that is equal to the latest, but has more of its tiles in a file, because a
+    /// checkpoint of `stored_len` bytes has been made. The caller holds the gate.
+    pub(super) fn replace_latest(&self, view: View, stored_len: u64) {
+        self.checkpointed.store(stored_len, Relaxed);
         let old = self.latest.get();
         let old_source = old
             .source
