@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug, Display};
 use std::str::FromStr;
 
-use super::tile::Width;
+use super::tile::{SIDE, Width};
 use crate::encoding::cell::Cell;
 use crate::encoding::notation::{named, quoted};
 use crate::error::{Error, Result};
@@ -41,8 +41,17 @@ pub trait Word: Sized {
 /// Reads values from their little-endian bytes, in which a `bool` has a whole byte.
 #[inline]
 pub(crate) fn decode<T: Word>(bytes: &[u8], values: &mut [T]) {
-    for (value, bytes) in values.iter_mut().zip(bytes.chunks_exact(T::WIDTH.bytes())) {
-        *value = T::from_word(T::WIDTH.unpacked().get(bytes, 0));
+    let size = T::WIDTH.bytes();
+    let decode = |bytes: &[u8], values: &mut [T]| {
+        for (value, bytes) in values.iter_mut().zip(bytes.chunks_exact(size)) {
+            *value = T::from_word(T::WIDTH.unpacked().get(bytes, 0));
+        }
+    };
+    // With its length known, a whole row of a tile is a few moves and no loop.
+    if bytes.len() == SIDE * size {
+        decode(&bytes[..SIDE * size], &mut values[..SIDE]);
+    } else {
+        decode(bytes, values);
     }
 }
 

@@ -109,33 +109,58 @@ fn pack<const N: usize>(indexes: &[u8; LEN], out: &mut Vec<u8>) {
 pub(super) fn decode(width: Width, index_bits: u8, bytes: &[u8], tile: &mut [u8]) -> Option<()> {
     let (&last, rest) = bytes.split_first().filter(|_| width != Width::BIT)?;
     let (values, packed) = rest.split_at_checked((usize::from(last) + 1) * width.bytes())?;
-    let mut indexes = [0; LEN];
     match index_bits {
-        _ if packed.len() * 8 != LEN * usize::from(index_bits) => return None,
-        1 => unpack::<8>(packed, &mut indexes),
-        2 => unpack::<4>(packed, &mut indexes),
-        4 => unpack::<2>(packed, &mut indexes),
-        8 => unpack::<1>(packed, &mut indexes),
-        _ => return None,
+        _ if packed.len() * 8 != LEN * usize::from(index_bits) => None,
+        1 => decode_packed::<8>(width, values, packed, tile),
+        2 => decode_packed::<4>(width, values, packed, tile),
+        4 => decode_packed::<2>(width, values, packed, tile),
+        8 => decode_packed::<1>(width, values, packed, tile),
+        _ => None,
     }
-    (indexes.iter().fold(0, |most, &index| most.max(index)) <= last).then(|| match width.bytes() {
-        1 => look_up::<1>(values, &indexes, tile),
-        2 => look_up::<2>(values, &indexes, tile),
-        4 => look_up::<4>(values, &indexes, tile),
-        _ => look_up::<8>(values, &indexes, tile),
+}
+
+/// For `N` indexes in each byte.
+fn decode_packed<const N: usize>(
+    width: Width,
+    values: &[u8],
+    packed: &[u8],
+    tile: &mut [u8],
+) -> Option<()> {
+    let highest_in = |byte: u8| unpack::<N>(byte).into_iter().fold(0, u8::max);
+    let highest = packed.iter().fold(0, |highest, &byte| highest_in(byte).max(highest));
+    (usize::from(highest) < values.len() / width.bytes()).then(|| match width.bytes() {
+        1 => look_up_bytes::<N>(values, packed, tile),
+        2 => look_up::<N, 2>(values, packed, tile),
+        4 => look_up::<N, 4>(values, packed, tile),
+        _ => look_up::<N, 8>(values, packed, tile),
     })
 }
 
-fn unpack<const N: usize>(packed: &[u8], indexes: &mut [u8; LEN]) {
-    for (group, &byte) in indexes.as_chunks_mut::<N>().0.iter_mut().zip(packed) {
-        *group = std::array::from_fn(|i| byte >> (i * 8 / N) & u8::MAX >> (8 - 8 / N));
+#[inline(always)]
+fn unpack<const N: usize>(byte: u8) -> [u8; N] {
+    std::array::from_fn(|i| byte >> (i * 8 / N) & u8::MAX >> (8 - 8 / N))
+}
+
+/// The values, with room for any index.
+fn table<const SIZE: usize>(values: &[u8]) -> [[u8; SIZE]; 256] {
+    let mut table = [[0; SIZE]; 256];
+    table.as_flattened_mut()[..values.len()].copy_from_slice(values);
+    table
+}
+
+fn look_up<const N: usize, const SIZE: usize>(values: &[u8], packed: &[u8], tile: &mut [u8]) {
+    let table = table::<SIZE>(values);
+    for (group, &byte) in tile.as_chunks_mut::<SIZE>().0.as_chunks_mut().0.iter_mut().zip(packed) {
+        *group = unpack::<N>(byte).map(|index| table[usize::from(index)]);
     }
 }
 
-fn look_up<const N: usize>(values: &[u8], indexes: &[u8; LEN], tile: &mut [u8]) {
-    let mut table = [[0; N]; 256];
-    table.as_flattened_mut()[..values.len()].copy_from_slice(values);
-    for (value, &index) in tile.as_chunks_mut().0.iter_mut().zip(indexes) {
-        *value = table[usize::from(index)];
+/// Works out the cells of each possible byte first, so that a byte takes one look-up and not `N`.
+fn look_up_bytes<const N: usize>(values: &[u8], packed: &[u8], tile: &mut [u8]) {
+    let table = table::<1>(values);
+    let groups: [[u8; N]; 256] =
+        std::array::from_fn(|byte| unpack(byte as u8).map(|index| table[usize::from(index)][0]));
+    for (group, &byte) in tile.as_chunks_mut().0.iter_mut().zip(packed) {
+        *group = groups[usize::from(byte)];
     }
 }

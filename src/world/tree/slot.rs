@@ -92,12 +92,12 @@ impl Slot {
     /// Reads the reference count of each tile in memory. Cloning a slot waits for its count to arrive,
     /// and these reads, unlike clones, overlap.
     #[inline]
-    pub(crate) fn prefetch(node: &Node) {
+    pub(crate) fn prefetch<'a>(slots: impl Iterator<Item = &'a Self>) {
         let count = |slot: &Self| match &slot.content {
             Content::Bytes { bytes, .. } => Arc::strong_count(bytes),
             _ => 0,
         };
-        std::hint::black_box(node.iter().map(count).sum::<usize>());
+        std::hint::black_box(slots.map(count).sum::<usize>());
     }
 
     /// One value in place of a node whose slots all hold it.

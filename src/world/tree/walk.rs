@@ -59,8 +59,8 @@ impl Walk<'_> {
                 .map_or_else(|| self.loader.node(&slot, square), |node| Ok(Cow::Borrowed(node)))
             {
                 Ok(node) => {
-                    if square.shift == SHIFT + STEP && piece == square.area() {
-                        Slot::prefetch(&node);
+                    if square.shift == SHIFT + STEP {
+                        Slot::prefetch(square.children_in(piece).map(|i| &node[i]));
                     }
                     let children =
                         square.children_in(piece).rev().map(|i| (square.child(i), &node[i]));

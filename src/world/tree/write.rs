@@ -125,7 +125,7 @@ impl TreeMut<'_> {
         while shift > self.loader.spec.leaf_shift() {
             if slot.commit != self.meter.commit || !matches!(slot.content, Content::Node(_)) {
                 let node = self.loader.node_to_change(slot, Square::around(point, shift))?;
-                Slot::prefetch(&node);
+                Slot::prefetch(node.iter());
                 *slot = self.meter.replace(slot, Content::Node(node))?;
             }
             let Content::Node(node) = &mut slot.content else {
