@@ -43,9 +43,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     print!("{}", east.colour(std::io::stdout().is_terminal()).to_text()?);
     #[cfg(feature = "png")]
     {
-        drawing.scale(12).write_png(std::fs::File::create("tour.png")?)?;
+        drawing.scale(24).write_png(std::fs::File::create("tour.png")?)?;
         let heat = bytegrid::render::LayerDrawing::new(&now, "heat", ISLAND)?;
-        heat.scale(12).write_png(std::fs::File::create("tour-heat.png")?)?;
+        heat.scale(24).write_png(std::fs::File::create("tour-heat.png")?)?;
     }
 
     println!("{WORLD}: commit {}, read beside its writer", now.commit_number());
