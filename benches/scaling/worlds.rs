@@ -14,7 +14,7 @@ fn edited<T>(
     base: &Snapshot,
     edit: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
 ) -> Result<Snapshot> {
-    let mut fork = World::from(base.clone());
+    let mut fork = base.fork();
     fork.set_transaction_budget(usize::MAX);
     let mut tx = fork.begin()?;
     edit(&mut tx)?;
@@ -97,7 +97,7 @@ pub fn measure_all(rows: &mut Vec<Row>, size: Size) -> Result<()> {
     measure(rows, "changes between", || Changes::between(&blank, &full));
     measure(rows, "changes to_bytes", || Ok(changes.to_bytes()));
     measure(rows, "changes from_bytes", || Changes::from_bytes(&message));
-    measure(rows, "changes inverse", || Ok(changes.inverse()));
+    measure(rows, "changes inverted", || Ok(changes.inverted()));
     measure(
         rows,
         "changes cropped",

@@ -40,7 +40,7 @@ fn main() -> Result<()> {
             order = tx.changes()?;
         } else if tick == 70 {
             // Forty ticks have changed the heat and the people there, but not what the order built.
-            tx.apply(&order.inverse())?;
+            tx.apply(&order.inverted())?;
         }
         if matches!(tick, 30 | 70) {
             colonists.forget_routes();

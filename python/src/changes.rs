@@ -9,7 +9,7 @@ use crate::errors::{Result, detached};
 
 /// All that differs between two commits, from `changes_since`. It is false if nothing does.
 ///
-/// `Transaction.apply` makes the changes, and their `inverse` undoes them.
+/// `Transaction.apply` makes the changes, and applying them `inverted` undoes them.
 #[pyclass(module = "bytegrid", frozen, eq)]
 #[derive(PartialEq)]
 pub struct Changes(pub world::Changes);
@@ -22,8 +22,8 @@ impl Changes {
     }
 
     /// The changes that undo these.
-    fn inverse(&self, py: Python<'_>) -> Result<Self> {
-        detached(py, || Ok(Self(self.0.inverse())))
+    fn inverted(&self, py: Python<'_>) -> Result<Self> {
+        detached(py, || Ok(Self(self.0.inverted())))
     }
 
     /// Only the changes to an area's cells and edges, and to the blocks that touch it.

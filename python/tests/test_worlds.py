@@ -171,7 +171,7 @@ def test_changes_list_areas_and_undo(world):
         tx.set_value((-3, 4), "heat", 1)
     changes = world.changes_since(before)
     assert changes.areas() == [(-3, 4, 1, 1)] and not changes.cropped((0, 0, 9, 9))
-    undo = bytegrid.Changes.from_bytes(changes.inverse().to_bytes())
+    undo = bytegrid.Changes.from_bytes(changes.inverted().to_bytes())
     with world.transaction() as tx:
         tx.apply(undo)
         with pytest.raises(bytegrid.ConflictError):

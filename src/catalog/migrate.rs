@@ -27,6 +27,22 @@ impl Catalog {
         Ok(map)
     }
 
+    /// The id in `other` of a block that has `id` here, if its kind can be found there.
+    #[cfg(feature = "world")]
+    pub(crate) fn id_in(&self, other: &Self, id: BlockId) -> Option<BlockId> {
+        if other.get(id) == self.get(id) { Some(id) } else { self.counterpart(id, other, &[]).ok() }
+    }
+
+    /// The kinds that [`id_in`](Self::id_in) needs for these ids.
+    #[cfg(feature = "world")]
+    pub(crate) fn part_for(&self, ids: IdSet) -> Self {
+        let is_used =
+            |name: &str| ids.iter().any(|id| self.get(id).is_some_and(|kind| kind.name == name));
+        let namesakes = self.iter().filter(|(_, kind)| is_used(&kind.name));
+        let needed = namesakes.flat_map(|(id, _)| self.chain(id));
+        Self { kinds: needed.filter_map(|id| Some((id, self.get(id)?.clone()))).collect() }
+    }
+
     fn counterpart(&self, id: BlockId, new: &Self, renames: &[(&str, &str)]) -> Result<BlockId> {
         let refused = |cause| Error::invalid("catalog", cause);
         let Some(kind) = self.get(id) else {
@@ -49,6 +65,11 @@ impl Catalog {
         }
         match &candidates[..] {
             [stages] => Ok(stages[damage.unwrap_or(0).min(stages.len() - 1)]),
+            [] if renamed.is_some() => Err(refused(format!(
+                "{} is renamed to {}, but it has no kind of that name",
+                quoted(&kind.name),
+                quoted(name)
+            ))),
             [] => Err(refused(format!(
                 "it has no kind named {}, but blocks of that kind exist: rename or remove them",
                 quoted(name)

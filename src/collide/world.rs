@@ -10,6 +10,7 @@ use crate::encoding::cell::Cell;
 use crate::encoding::region::Region;
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Point, Pos, Rect, Side, Unsigned};
+use crate::grid::brick_layer::BrickLayer;
 use crate::grid::trace::Block;
 use crate::kernel::scan::Test;
 use crate::world::tile::filter::Filter;
@@ -80,7 +81,7 @@ impl Collider {
             view,
             bounds: Point::to_rect(bounds),
             cells: RefCell::new(Cursor::new(view.tree(CELLS))),
-            bricks: BrickReader::new(view),
+            bricks: view.brick_layer(),
             failure: Slot::new(None),
         };
         let contact = self.sweep_scene(&scene, from, to, radius);

@@ -42,7 +42,7 @@ mod tiled;
 
 #[cfg(feature = "world")]
 pub use self::exchange::{
-    Report,
+    MapObject, Report,
     export::{Destination, ExportOptions, export},
     format::WorldFormat,
     import::{ImportOptions, import, import_grid},

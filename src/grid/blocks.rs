@@ -1,21 +1,18 @@
 //! Placing, finding and removing blocks.
 
-use hashbrown::HashSet;
-
 use super::Grid;
+use super::brick_layer::{BrickLayer, ORIGIN};
 use super::claim::Claim;
 use super::gate::Edit;
 use super::storage::{Storage, StorageMut};
-use super::trace::{Block, Bricks, Footprint, broken};
+use super::trace::{Block, Bricks, Footprint};
 use crate::catalog::IdSet;
-use crate::encoding::link::{BlockId, LINK};
+use crate::encoding::link::BlockId;
 use crate::encoding::region::Region;
 use crate::encoding::shape::Shape;
 use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect};
 use crate::kernel::scan::Test;
-
-const ORIGIN: Test = Test::between(1, LINK - 1);
 
 impl<S: Storage> Grid<S> {
     /// Whether there is a brick layer. A grid in memory gets one with its first block or kind. A
@@ -64,16 +61,7 @@ impl<S: Storage> Grid<S> {
     /// An item is an error only where a mapped file is damaged.
     pub fn blocks_in(&self, rect: Rect) -> Result<impl Iterator<Item = Result<Block>>> {
         self.check_rect(rect)?;
-        // A block whose origin is inside is given there. Only those whose origins are
-        // outside must be remembered, so that each is given once.
-        let mut reaching_in = HashSet::new();
-        Ok(self.find_bytes(Region::Bricks, rect, Test::NON_ZERO).filter_map(move |pos| {
-            self.bricks().block_at(pos).transpose().filter(|found| match found {
-                Ok(block) if rect.contains(block.origin) => block.origin == pos,
-                Ok(block) => reaching_in.insert(block.origin),
-                Err(_) => true,
-            })
-        }))
+        Ok(self.brick_layer().blocks_in(rect))
     }
 
     /// The number of blocks on the grid.
@@ -88,11 +76,12 @@ impl<S: Storage> Grid<S> {
     }
 
     fn check_fit(&self, top_left: Pos, shape: &Shape) -> Result<()> {
-        shape.positions().try_for_each(|cell| {
-            let pos =
-                Pos::new(top_left.x.saturating_add(cell.x), top_left.y.saturating_add(cell.y));
-            if self.brick(self.index_of(pos)?) == 0 { Ok(()) } else { Err(Error::Occupied { pos }) }
-        })
+        let occupied = self.brick_layer().first_occupied(top_left, shape)?;
+        occupied.map_or(Ok(()), |pos| Err(Error::Occupied { pos }))
+    }
+
+    pub(crate) fn brick_layer(&self) -> impl BrickLayer<Pos> {
+        self
     }
 
     /// The brick byte at an index, which is 0 if there is no layer.
@@ -108,45 +97,46 @@ impl<S: Storage> Grid<S> {
 
     /// Every block, by the origins alone.
     pub(crate) fn origins(&self) -> impl Iterator<Item = Block> {
-        self.find_bytes(Region::Bricks, self.bounds(), ORIGIN).filter_map(|origin| {
-            Some(Block { origin, id: BlockId::from_byte(self.brick(self.size().index(origin)))? })
-        })
+        // Reading a byte inside a grid cannot fail.
+        self.brick_layer().origins().flatten()
     }
 
     pub(crate) fn ids_in_use(&self) -> IdSet {
         self.origins().map(|block| block.id).collect()
     }
+}
 
-    /// The footprint of each block with a cell in `rect`.
-    pub(crate) fn footprints_in(
-        &self,
-        rect: Rect,
-    ) -> Result<impl Iterator<Item = Result<Footprint>>> {
-        Ok(self
-            .blocks_in(rect)?
-            .filter_map(|block| block.and_then(|block| self.footprint(block.origin)).transpose()))
+impl<S: Storage> BrickLayer<Pos> for &Grid<S> {
+    fn limits(&self) -> Rect {
+        self.bounds()
     }
 
-    /// Refuses a brick layer in which any byte is not the right one for a whole block.
-    pub(crate) fn check_blocks(&self) -> Result<()> {
-        let mut covered = 0;
-        for block in self.origins() {
-            covered += self
-                .bricks()
-                .checked_footprint(block.origin)?
-                .map_or(0, |found| u64::from(found.shape.cell_count()));
-        }
-        if covered == self.count_bytes(Region::Bricks, self.bounds(), Test::NON_ZERO) {
-            return Ok(());
-        }
-        // Some link belongs to no block. Find it, for the message.
-        let mut last: Option<Footprint> = None;
-        for pos in self.find_bytes(Region::Bricks, self.bounds(), Test::any_of(LINK)) {
-            if !last.as_ref().is_some_and(|last| last.contains(pos)) {
-                last = self.bricks().footprint(pos)?;
-            }
-        }
-        Err(broken(Pos::default(), "the layer changed while it was being checked"))
+    fn byte(&self, pos: Pos) -> Result<u8> {
+        Ok(self.brick(self.index_of(pos)?))
+    }
+
+    fn find_passing(self, rect: Rect, test: Test) -> impl Iterator<Item = Result<Pos>> {
+        self.find_bytes(Region::Bricks, rect, test).map(Ok)
+    }
+
+    fn count_passing(&self, test: Test) -> Result<u64> {
+        Ok(self.count_bytes(Region::Bricks, self.limits(), test))
+    }
+
+    fn block_at(&self, pos: Pos) -> Result<Option<Block>> {
+        self.bricks().block_at(pos)
+    }
+
+    fn footprint(&self, pos: Pos) -> Result<Option<Footprint>> {
+        self.bricks().footprint(pos)
+    }
+
+    fn checked_footprint(&self, pos: Pos) -> Result<Option<Footprint>> {
+        self.bricks().checked_footprint(pos)
+    }
+
+    fn cut_error(origin: Pos) -> Error {
+        Error::CutBlock { origin }
     }
 }
 

@@ -1,20 +1,19 @@
 //! Copying cells out, cropping and resizing.
 
-use alloc::vec::Vec;
-
 use super::Grid;
+use super::brick_layer::BrickLayer;
 use super::storage::Storage;
 use super::trace::Footprint;
 use crate::encoding::region::Region;
-use crate::error::{Error, Result};
-use crate::geometry::{Pos, Rect, Side, Size};
-use crate::memory::{self, sparse};
+use crate::error::Result;
+use crate::geometry::{Pos, Rect, Size};
+use crate::memory::sparse;
 
 /// What to do with a block that is partly inside a rectangle and partly outside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cut {
-    /// Fail with [`Error::CutBlock`].
+    /// Fail with [`Error::CutBlock`](crate::Error::CutBlock).
     #[default]
     Refuse,
     /// Leave the whole block out of the result.
@@ -62,7 +61,7 @@ impl<S: Storage> Grid<S> {
 
     /// Copies `rect` to the top-left corner of a new grid, which is at least as large.
     fn copy_to_corner(&self, rect: Rect, size: Size, cut: Cut) -> Result<Grid> {
-        let cut_blocks = self.cut_blocks(rect, cut)?;
+        let cut_blocks = self.brick_layer().cut_blocks(rect, cut)?;
         let mut copy = Grid::blank_like(size, self, rect)?;
         let moved = |pos: Pos| Pos::new(pos.x - rect.x, pos.y - rect.y);
         for layer in [Region::Cells, Region::Bricks] {
@@ -96,29 +95,5 @@ impl<S: Storage> Grid<S> {
                 Some((pos, piece))
             })
         })
-    }
-
-    /// The blocks that the edge of `rect` runs through, if `cut` allows any.
-    pub(crate) fn cut_blocks(&self, rect: Rect, cut: Cut) -> Result<Vec<Footprint>> {
-        let mut blocks = Vec::new();
-        // A connected block that is cut has a cell on an edge, and not on the grid's own.
-        let inner = |&side: &Side| {
-            !rect.is_empty()
-                && rect
-                    .edge(side)
-                    .top_left()
-                    .step(side)
-                    .is_some_and(|next| self.size().contains(next))
-        };
-        for side in Side::ALL.into_iter().filter(inner) {
-            for footprint in self.footprints_in(rect.edge(side))? {
-                match footprint? {
-                    whole if rect.covers(whole.bounds) => {}
-                    footprint if cut == Cut::LeaveOut => memory::push(&mut blocks, footprint)?,
-                    footprint => return Err(Error::CutBlock { origin: footprint.block.origin }),
-                }
-            }
-        }
-        Ok(blocks)
     }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod blocks;
 pub(crate) mod borrowed;
+pub(crate) mod brick_layer;
 mod bulk;
 mod cells;
 mod checksums;

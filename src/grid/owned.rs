@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use alloc::{format, vec};
 
 use super::Grid;
+use super::brick_layer::BrickLayer;
 use super::claim::Claim;
 use super::storage::{Sealed, SealedMut, Storage, StorageMut};
 use super::tracker::Tracker;
@@ -107,7 +108,7 @@ impl Grid {
             has_bricks,
             catalog,
         );
-        grid.check_blocks()?;
+        grid.brick_layer().check_links()?;
         Ok(grid)
     }
 

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::Grid;
 use super::borrowed::GridRef;
+use super::brick_layer::BrickLayer;
 use super::claim::Claim;
 use super::copy::Cut;
 use super::storage::{Storage, StorageMut};
@@ -82,8 +83,8 @@ impl<S: StorageMut> Grid<S> {
         if !options.allow_other_flag_names {
             check_flag_names(source, |flag| self.flag_name(flag))?;
         }
-        source.check_blocks()?;
-        let cut_blocks = self.cut_blocks(rect, options.cut)?;
+        source.brick_layer().check_links()?;
+        let cut_blocks = self.brick_layer().cut_blocks(rect, options.cut)?;
         let merge = Merge::new(
             source.catalog(),
             source.ids_in_use(),

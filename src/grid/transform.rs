@@ -2,6 +2,7 @@
 
 use super::Grid;
 use super::borrowed::GridRef;
+use super::brick_layer::BrickLayer;
 use super::storage::Storage;
 use crate::encoding::cell::{DOWN_WALL, RIGHT_WALL};
 use crate::encoding::region::Region;
@@ -58,7 +59,7 @@ fn transformed(source: GridRef<'_>, transform: Transform) -> Result<Grid> {
             })?;
         }
     }
-    for footprint in source.footprints_in(source.bounds())? {
+    for footprint in source.brick_layer().footprints_in(source.bounds()) {
         let footprint = footprint?;
         let last = Pos::new(footprint.bounds.right() - 1, footprint.bounds.bottom() - 1);
         let bounds = Rect::between(

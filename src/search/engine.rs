@@ -24,6 +24,9 @@ const FIRST_PAUSE: u64 = 512;
 /// A* starts again, with shortcuts, at the pause that comes after this much effort. A shorter search
 /// would not repay the cost of finding them.
 const FIRST_SHORTCUT: u64 = 4 * FIRST_PAUSE;
+/// After this much effort has not shown that there is no route, a search is refused if the cells of any
+/// route would pass the memory limit.
+const LAST_CHANCE: u64 = 256 * FIRST_PAUSE;
 /// A goal of up to this many cells has its rooms looked at, and one of up to this many parts lets
 /// a search take shortcuts.
 const FEW_GOALS: u64 = 64;
@@ -165,6 +168,9 @@ impl Engine {
                     if is_connected.is_none() {
                         is_connected = self.probe(ground, from, goals, until, &mut probe_meter);
                     }
+                    if until >= LAST_CHANCE && is_connected != Some(false) {
+                        meter.check_with(least_route_bytes(from, goals))?;
+                    }
                     if !is_jumping
                         && !is_cutting
                         && until >= FIRST_SHORTCUT
@@ -239,6 +245,13 @@ impl Engine {
             .find(pos)
             .is_some_and(|tile| !self.prepared.tiles.items[tile].is_open(pos))
     }
+}
+
+/// The memory of the cells of the shortest route that there could be.
+fn least_route_bytes(from: Pos, goals: &[Rect]) -> usize {
+    let gap = |at: u32, start: u32, len: u32| at.abs_diff(at.clamp(start, start + (len - 1)));
+    let steps = |goal: &Rect| gap(from.x, goal.x, goal.width).max(gap(from.y, goal.y, goal.height));
+    (goals.iter().map(steps).min().unwrap_or(0) as usize).saturating_mul(size_of::<Pos>())
 }
 
 fn are_few(goals: &[Rect]) -> bool {

@@ -42,12 +42,12 @@ pub struct Searcher {
 impl Searcher {
     /// A searcher that moves by this rule.
     pub fn new(movement: Movement) -> Self {
-        Self::with_rules(movement.into())
+        Self::with_rules(movement)
     }
 
     /// A searcher that moves by these rules.
-    pub fn with_rules(rules: Rules) -> Self {
-        Self { engine: Engine::new(rules) }
+    pub fn with_rules(rules: impl Into<Rules>) -> Self {
+        Self { engine: Engine::new(rules.into()) }
     }
 
     /// The movement of its rules.
@@ -68,8 +68,8 @@ impl Searcher {
     }
 
     /// Changes the rules. What was prepared for the old ones is lost, so keep a searcher for each.
-    pub fn set_rules(&mut self, rules: Rules) {
-        self.engine.set_rules(rules);
+    pub fn set_rules(&mut self, rules: impl Into<Rules>) {
+        self.engine.set_rules(rules.into());
     }
 
     /// Sets how many bytes one query may use: 1 GiB by default. A route or a distance field takes

@@ -26,4 +26,4 @@ pub use self::world::{WorldOptions, is_world_file};
 
 /// The start of a world's header slots. As in PNG, the odd bytes catch a transfer in text mode. A grid's
 /// reader knows it too, in any build, to say what it was given.
-const WORLD_MAGIC: [u8; 8] = *b"\x89BWRLD\r\n";
+pub(crate) const WORLD_MAGIC: [u8; 8] = *b"\x89BWRLD\r\n";

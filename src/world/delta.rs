@@ -1,12 +1,12 @@
 //! The bytes that bring a world's planes from one commit to a later one. Log records and updates for
 //! replicas both end with them. `docs/world-format.md` has the layout.
 
+use super::tile::Width;
 use super::tile::codec::{Effort, Form};
-use super::tile::{Leaf, SIDE, Width};
+use super::tree::load::Loader;
 use super::tree::plane::{Plane, Spec};
-use super::tree::slot::{Content, Slot};
-use super::tree::square::EVERYWHERE;
-use super::tree::walk::Tree;
+use super::tree::slot::{Content, Node, Slot};
+use super::tree::square::{EVERYWHERE, Square};
 use super::tree::write::{Meter, TreeMut};
 use super::view::View;
 use super::wire::Put;
@@ -24,6 +24,11 @@ const FILL: u8 = 3;
 const LEAF: u8 = 4;
 const RUNS: u8 = 5;
 
+/// A record's length is a `u32`.
+const MAX_RECORD: usize = u32::MAX as usize - (1 << 20);
+/// A replica that needs more than this should start from a backup.
+const MAX_UPDATE: usize = 256 << 20;
+
 /// Which slots of an area to write.
 #[derive(Clone, Copy)]
 pub(crate) enum Since {
@@ -33,17 +38,49 @@ pub(crate) enum Since {
     Nothing,
 }
 
-pub(crate) struct DeltaWriter<'a> {
-    pub(crate) out: &'a mut Vec<u8>,
-    pub(crate) view: &'a View,
-    /// The view just one commit before. With it, a tile can be written as the runs that changed.
-    pub(crate) base: Option<&'a View>,
-    pub(crate) effort: Effort,
-    /// What the bytes are, and the most that there may be.
-    pub(crate) limit: (&'static str, usize),
+/// What is wanted of one plane.
+struct Part<'a> {
+    loader: Loader<'a>,
+    area: Area,
+    since: Since,
 }
 
-impl DeltaWriter<'_> {
+impl Part<'_> {
+    fn wants(&self, slot: &Slot) -> bool {
+        match self.since {
+            Since::Commit(commit) => slot.commit > commit,
+            Since::Nothing => slot.content.uniform() != Some(self.loader.spec.blank),
+        }
+    }
+}
+
+/// A slot of the base, with the means to read it.
+type Old<'a> = Option<(Loader<'a>, &'a Slot)>;
+
+pub(crate) struct DeltaWriter<'a> {
+    out: &'a mut Vec<u8>,
+    view: &'a View,
+    /// The view just one commit before. With it, a tile can be written as the runs that changed.
+    base: Option<&'a View>,
+    effort: Effort,
+    /// What the bytes are, and the most that there may be.
+    limit: (&'static str, usize),
+    /// The runs of the tile in hand.
+    runs: Vec<u8>,
+}
+
+impl<'a> DeltaWriter<'a> {
+    /// For the log's record of the commit that makes `view` of `base`.
+    pub(crate) fn for_commit(out: &'a mut Vec<u8>, base: &'a View, view: &'a View) -> Self {
+        let (effort, limit) = (Effort::Quick, ("the commit", MAX_RECORD));
+        Self { out, view, base: Some(base), effort, limit, runs: Vec::new() }
+    }
+
+    pub(crate) fn for_update(out: &'a mut Vec<u8>, view: &'a View) -> Self {
+        let (effort, limit) = (Effort::Small, ("the update", MAX_UPDATE));
+        Self { out, view, base: None, effort, limit, runs: Vec::new() }
+    }
+
     /// Writes these parts of one plane. `since` is the commit that the other side is at.
     pub(crate) fn plane(
         &mut self,
@@ -58,17 +95,17 @@ impl DeltaWriter<'_> {
         let base =
             self.base.filter(|_| !is_new).and_then(|base| base.tree_like(tree.plane.spec, index));
         let first_entry = self.out.len();
-        for (area, since) in parts {
-            let is_wanted = |_, slot: &Slot| match since {
-                Since::Commit(commit) if !is_new => slot.commit > commit,
-                _ => slot.content.uniform() != Some(tree.plane.spec.blank),
-            };
-            let mut walk = tree.walk(area);
-            while let Some(found) = walk.next_where(is_wanted) {
-                let (piece, slot) = found?;
-                self.entry(tree, base, piece, &slot)?;
-                check_len(self.limit.0, self.out.len(), self.limit.1)?;
-            }
+        for (area, since) in parts.into_iter().filter(|(area, _)| !area.is_empty()) {
+            let since = if is_new { Since::Nothing } else { since };
+            let shift =
+                tree.plane.shift_to_cover(area).max(base.map_or(0, |base| base.plane.shift));
+            let old = base.map(|base| (base.loader, base.plane.root_at(shift)));
+            self.slot(
+                &Part { loader: tree.loader, area, since },
+                Square::root(shift),
+                &tree.plane.root_at(shift),
+                old.as_ref().map(|(loader, root)| (*loader, root)),
+            )?;
         }
         if self.out.len() == first_entry && !is_new {
             self.out.truncate(start);
@@ -80,60 +117,89 @@ impl DeltaWriter<'_> {
         self.out.push(END);
     }
 
-    fn entry(
-        &mut self,
-        tree: Tree<'_>,
-        base: Option<Tree<'_>>,
-        piece: Area,
-        slot: &Slot,
-    ) -> Result<()> {
-        let (point, form) = (piece.top_left(), tree.plane.spec.form);
-        let width = tree.plane.spec.width();
-        let runs = match &slot.content {
-            Content::Uniform(value) => {
+    /// Writes the wanted leaves and uniform slots below `slot`. `old` is the base's slot in the same place.
+    fn slot(&mut self, part: &Part<'_>, square: Square, slot: &Slot, old: Old<'_>) -> Result<()> {
+        if !part.wants(slot) {
+            return Ok(());
+        }
+        if !slot.content.is_node() {
+            self.entry(part.loader, square.clip(part.area), slot, old)?;
+            return check_len(self.limit.0, self.out.len(), self.limit.1);
+        }
+        let node = part.loader.node(slot, square)?;
+        // If the base's node cannot be read, the tiles are written whole.
+        let old_node = old.and_then(|(loader, old)| Some((loader, loader.node(old, square).ok()?)));
+        if let Some((_, old_node)) = &old_node {
+            prefetch_touched(part, &node, old_node);
+        }
+        for i in square.children_in(part.area) {
+            let old = old_node.as_ref().map(|(loader, node)| (*loader, &node[i]));
+            self.slot(part, square.child(i), &node[i], old)?;
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, loader: Loader<'_>, piece: Area, slot: &Slot, old: Old<'_>) -> Result<()> {
+        let point = piece.top_left();
+        let has_runs = match (&slot.content, loader.spec.form, old) {
+            (Content::Uniform(value), ..) => {
                 self.out.push(FILL);
                 self.out.area(piece);
                 self.out.varint(*value);
                 return Ok(());
             }
-            Content::Bytes { bytes, touched } if matches!(form, Form::Tiles(_)) => {
-                base.and_then(|base| changed_runs(width, &base.leaf(point).ok()?, bytes, *touched))
+            (Content::Bytes { bytes, touched }, Form::Tiles(width), Some((loader, old))) => {
+                let mut compare =
+                    |old: &[u8]| changed_runs(width, old, bytes, *touched, &mut self.runs);
+                match &old.content {
+                    Content::Bytes { bytes: old, .. } => compare(old),
+                    _ => loader.leaf(old, point).is_ok_and(|old| compare(&old.into_tile(width))),
+                }
             }
-            _ => None,
+            _ => false,
         };
-        let (tag, body) = match runs {
-            Some(runs) => (RUNS, runs),
-            None => (LEAF, tree.loader.encoded(slot, point, self.effort)?),
+        let (tag, body) = match has_runs {
+            true => (RUNS, &self.runs),
+            false => (LEAF, &loader.encoded(slot, point, self.effort)?),
         };
         memory::reserve(self.out, body.len() + 32)?;
         self.out.push(tag);
         self.out.point(point);
-        self.out.sized(&body);
+        self.out.sized(body);
         Ok(())
     }
 }
 
-/// The stretches of a tile that differ from `old`, as in `Pending::runs`, unless they are too many to
-/// be worth it.
-fn changed_runs(width: Width, old: &Leaf, new: &[u8], touched: u32) -> Option<Vec<u8>> {
-    let (len, mut runs, mut uniform) = (2 * width.row_len(), Vec::new(), [0; 2 * 8 * SIDE]);
-    if let Leaf::Uniform(value) = old {
-        width.fill(&mut uniform[..len], *value);
-    }
-    for start in crate::kernel::bits::ones(touched.into()).map(|pair| pair as usize * len) {
-        let (old, new) = match old {
-            Leaf::Uniform(_) => (&uniform[..len], &new[start..][..len]),
-            Leaf::Bytes(old) => (&old[start..][..len], &new[start..][..len]),
-        };
+/// Reads the first changed rows of each tile, old and new. These waits for memory overlap, and those of
+/// the comparisons would not.
+fn prefetch_touched(part: &Part<'_>, node: &Node, old_node: &Node) {
+    let len = 2 * part.loader.spec.width().row_len();
+    let read = |(slot, old): (&Slot, &Slot)| match (&slot.content, &old.content) {
+        (Content::Bytes { bytes, touched }, Content::Bytes { bytes: old, .. })
+            if part.wants(slot) =>
+        {
+            let start = touched.trailing_zeros() as usize * len;
+            let byte = |at| bytes.get(at).unwrap_or(&0) ^ old.get(at).unwrap_or(&0);
+            byte(start) ^ byte(start + len / 2) ^ byte(start + len - 1)
+        }
+        _ => 0,
+    };
+    std::hint::black_box(node.iter().zip(old_node).map(read).fold(0, |all, byte| all ^ byte));
+}
+
+/// Sets `runs` to the stretches of a tile that differ from `old`, as in `Pending::runs`. Returns whether
+/// they are few enough to be worth it.
+fn changed_runs(width: Width, old: &[u8], new: &[u8], touched: u32, runs: &mut Vec<u8>) -> bool {
+    let len = 2 * width.row_len();
+    runs.clear();
+    crate::kernel::bits::ones(touched.into()).map(|pair| pair as usize * len).all(|start| {
+        let (old, new) = (&old[start..][..len], &new[start..][..len]);
         if let Some(span) = super::tile::differing_span(old, new) {
             runs.varint((start + span.start) as u64);
             runs.sized(&new[span]);
         }
-        if runs.len() > width.tile_len() / 4 {
-            return None;
-        }
-    }
-    Some(runs)
+        runs.len() <= width.tile_len() / 4
+    })
 }
 
 /// A leaf, as a delta gives it.

@@ -48,13 +48,13 @@ pub struct World {
 impl World {
     /// An empty world in memory, with no bounds.
     pub fn new() -> Self {
-        Snapshot(Arc::new(View::blank(None))).into()
+        Snapshot(Arc::new(View::blank(None))).fork()
     }
 
     /// An empty world in memory, with bounds.
     pub fn with_bounds(bounds: Area) -> Result<Self> {
         check_area(bounds, Area::ALL)?;
-        Ok(Snapshot(Arc::new(View::blank(Some(bounds)))).into())
+        Ok(Snapshot(Arc::new(View::blank(Some(bounds)))).fork())
     }
 
     /// A world in memory that holds all of `grid`, and has its bounds. [`View::to_grid`] gives the
@@ -142,10 +142,11 @@ impl Default for World {
     }
 }
 
-impl From<Snapshot> for World {
-    /// A fork in memory that starts from the snapshot, and shares its tiles until they are changed.
-    fn from(snapshot: Snapshot) -> Self {
-        Self::with_store(Arc::new(Latest::new(snapshot)), None)
+impl Snapshot {
+    /// A world in memory that starts from this snapshot, and shares its tiles until they are changed.
+    /// Its commits go to no file, and to no other world.
+    pub fn fork(&self) -> World {
+        World::with_store(Arc::new(Latest::new(self.clone())), None)
     }
 }
 

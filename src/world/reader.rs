@@ -40,6 +40,10 @@ pub(crate) trait Feed: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
     fn latest(&self) -> Result<Snapshot>;
 
     fn wait_after(&self, seen: Version, timeout: Duration) -> Result<Option<Snapshot>>;
+
+    fn is_closed(&self) -> bool {
+        false
+    }
 }
 
 impl Reader {
@@ -51,10 +55,16 @@ impl Reader {
     /// The latest snapshot, as soon as it is of another commit than `seen`. Commits in between are
     /// skipped, and [`Changes`](super::Changes) covers them all.
     ///
-    /// Returns `None` when the time is up, or once the `World` that gave this reader has been dropped.
+    /// Returns `None` when the time is up, or at once if the world [is closed](Self::is_closed).
     /// `Duration::MAX` waits without end.
     pub fn wait_after(&self, seen: &Snapshot, timeout: Duration) -> Result<Option<Snapshot>> {
         self.0.wait_after(seen.version(), timeout)
+    }
+
+    /// Whether the `World` that gave this reader has been dropped, so that no commit can follow. A
+    /// reader that [opened a file](Self::open) is never closed, since another writer may come.
+    pub fn is_closed(&self) -> bool {
+        self.0.is_closed()
     }
 }
 
@@ -118,5 +128,9 @@ impl Feed for Latest {
             .wait_timeout_while(waiting, timeout, |waiting| !waiting.is_closed && next().is_none());
         waited.unwrap_or_else(PoisonError::into_inner).0.threads -= 1;
         Ok(next())
+    }
+
+    fn is_closed(&self) -> bool {
+        self.waiting().is_closed
     }
 }

@@ -13,6 +13,7 @@ use super::view::{MAX_COPY, View, check_area};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Pos, Rect, Side, Size, Transform};
 use crate::grid::Grid;
+use crate::grid::brick_layer::BrickLayer;
 use crate::grid::copy::Cut;
 use crate::memory;
 
@@ -66,7 +67,7 @@ impl View {
     /// partly inside.
     pub fn copy(&self, area: Area, cut: Cut) -> Result<Stamp> {
         check_area(area, Area::ALL)?;
-        self.cut_blocks(area, cut)?;
+        self.brick_layer().cut_blocks(area, cut)?;
         let (mut stamp, mut room) = (Stamp::from(self.window(area)?), MAX_COPY as u64);
         for info in self.layers() {
             let (first, mut planes) = (self.plane_index(info.id)?, Vec::new());

@@ -44,6 +44,12 @@ impl Version {
         self.commit
     }
 
+    /// For a replica of only a part of a world, the tiles that it holds. All outside them reads as blank,
+    /// so keep [searches](crate::search::WorldSearcher::set_area) inside.
+    pub fn area(self) -> Option<Area> {
+        self.area.map(|area| area.intersection(Area::ALL))
+    }
+
     /// A few dozen bytes to send or store.
     pub fn to_bytes(self) -> Vec<u8> {
         let mut bytes = ENVELOPE.start();

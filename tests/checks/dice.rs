@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use arbitrary::Unstructured;
-use bytegrid::{Cell, Flag, Pattern, Pos, Rect, Shape, Size, Terrain};
+use bytegrid::{BlockId, Cell, Flag, Grid, Pattern, Pos, Rect, Shape, Size, Terrain};
 
 /// The sizes at which an off-by-one in a vector, a word or a link would show.
 pub const AWKWARD_SIZES: [(u32, u32); 13] = [
@@ -100,6 +100,23 @@ impl<'a> Dice<'a> {
             5 => any.with_flags_of(cell),
             _ => terrain.into(),
         }
+    }
+
+    /// Rocks and walls, one in `odds` of each, with a walled room and some blocks.
+    pub fn obstacles(&mut self, size: Size, odds: u32) -> Grid {
+        let mut noise = self.noise();
+        let mut chance = || noise.below(odds) == 0;
+        let mut grid = Grid::from_fn(size, |_| {
+            let cell = Cell::new(if chance() { Terrain::Rock } else { Terrain::Grass });
+            cell.with_right_wall(chance()).with_down_wall(chance())
+        })
+        .unwrap();
+        grid.set_border(self.rect_in(size), true).unwrap();
+        for _ in 0..self.below(20) {
+            let (top_left, shape) = (self.inside(size.into()), self.shape(Size::new(6, 3)));
+            let _ = grid.place_block(top_left, BlockId::new(1).unwrap(), &shape);
+        }
+        grid
     }
 
     /// A rectangle, a tetromino, or a wandering line that may be long enough to need chains.

@@ -65,8 +65,7 @@ fn survives(format: WorldFormat, bytes: &[u8]) -> Option<World> {
 }
 
 fn import(format: WorldFormat, bytes: &[u8]) -> Option<(World, Area)> {
-    let (mut world, mut options) = (World::new(), ImportOptions::default());
-    (options.format, options.set_bounds) = (Some(format), true);
+    let (mut world, options) = (World::new(), ImportOptions::new().format(format).set_bounds(true));
     world.set_transaction_budget(16 << 20);
     let mut tx = world.begin().unwrap();
     let result = formats::import(&mut tx, &Source::bytes(bytes), &options);
@@ -79,8 +78,7 @@ fn import(format: WorldFormat, bytes: &[u8]) -> Option<(World, Area)> {
 }
 
 fn export(format: WorldFormat, world: &View) -> Vec<u8> {
-    let (mut bytes, mut options) = (Vec::new(), ExportOptions::default());
-    options.format = Some(format);
+    let (mut bytes, options) = (Vec::new(), ExportOptions::new().format(format));
     formats::export(world, Destination::Stream(&mut bytes), &options).unwrap();
     bytes
 }

@@ -1,7 +1,7 @@
 //! Sweeps against the distance to every cell and wall, found by plain numerical search.
 
 use bytegrid::collide::{Collider, Contact, Space, Vec2};
-use bytegrid::{Block, BlockId, Cell, Grid, Rect, Side, Size, Terrain};
+use bytegrid::{Block, Rect, Side, Size, Terrain};
 
 use super::dice::Dice;
 
@@ -58,23 +58,9 @@ impl Body {
 
 pub fn check(bytes: &[u8]) {
     let mut dice = Dice::new(bytes);
-    let (size, mut noise) = (Size::new(1 + dice.below(40), 1 + dice.below(40)), dice.noise());
+    let size = Size::new(1 + dice.below(40), 1 + dice.below(40));
     let odds = dice.pick(&[6, 30, 300]);
-    let mut chance = || noise.below(odds) == 0;
-    let mut grid = Grid::from_fn(size, |_| {
-        Cell::new(if chance() { Terrain::Rock } else { Terrain::Grass })
-            .with_right_wall(chance())
-            .with_down_wall(chance())
-    })
-    .unwrap();
-    grid.set_border(dice.rect_in(size), true).unwrap();
-    for _ in 0..dice.below(20) {
-        let _ = grid.place_block(
-            dice.inside(size.into()),
-            BlockId::new(1).unwrap(),
-            &dice.shape(Size::new(6, 3)),
-        );
-    }
+    let grid = dice.obstacles(size, odds);
     let cell = Vec2::from(dice.pick(&[(1.0, 1.0), (2.0, 1.0), (0.3, 0.7)]));
     let space = Space::new(dice.pick(&[(0.0, 0.0), (-17.1, 1000.0)]), cell).unwrap();
     let (walls, rocks) = (dice.one_in(2), dice.one_in(2));

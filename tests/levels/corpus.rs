@@ -73,7 +73,7 @@ fn maps_and_their_edited_exports_have_the_ids_that_another_reader_finds() {
             let point = if tx.bounds().is_some() { (1, 1) } else { (-1000, 999) };
             tx.set_value(point, layer, 0x8000_0001).unwrap();
         }
-        export_file(&tx, &export, |_| {}).unwrap();
+        export_file(&tx, &export, |options| options).unwrap();
         assert_pytiled_agrees(&export, &tx);
         count += 1;
     }
@@ -97,7 +97,7 @@ fn each_export_to_another_folder_opens_in_tiled_as_the_same_map() {
     fs::create_dir_all(dir.path().join("a/b")).unwrap();
     for (path, world) in maps() {
         let export = dir.path().join("a/b").join(path.file_name().unwrap());
-        export_file(&world, &export, |_| {}).unwrap();
+        export_file(&world, &export, |options| options).unwrap();
         match in_tiled(&path, dir.path()) {
             Err(cause) => assert!(cause.contains("oblique"), "{path:?}: {cause}"),
             original => {
@@ -117,7 +117,7 @@ fn a_world_that_never_was_a_map_opens_in_tiled() {
     for name in ["a.tmx", "a.tmj"] {
         let path = dir.path().join(name);
         export_file(&import("1,0\n3,4").unwrap(), &path, |options| {
-            options.tileset = tileset.clone()
+            options.tileset(tileset.as_deref())
         })
         .unwrap();
         let map = in_tiled(&path, dir.path()).unwrap();
@@ -140,9 +140,8 @@ fn every_ldtk_level_imports_with_its_values_top_tiles_and_entities() {
         let project = read(&path);
         let worlds = list(&project["worlds"]).into_iter().chain([project]);
         for (number, level) in (1..).zip(worlds.flat_map(|world| list(&world["levels"]))) {
-            let world =
-                import_with(&Source::file(&path).unwrap(), |options| options.level = Some(number))
-                    .unwrap();
+            let world = import_with(&Source::file(&path).unwrap(), |options| options.level(number))
+                .unwrap();
             let level = level["externalRelPath"]
                 .as_str()
                 .map_or(level.clone(), |own| read(&path.with_file_name(own)));

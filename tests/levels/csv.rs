@@ -8,7 +8,7 @@ use crate::*;
 
 fn read(text: impl AsRef<[u8]>, value_type: Option<ValueType>) -> Result<World> {
     import_with(&Source::bytes(text.as_ref()), |options| {
-        (options.format, options.value_type) = (Some(WorldFormat::Csv), value_type);
+        options.format(WorldFormat::Csv).value_type(value_type)
     })
 }
 
@@ -96,7 +96,7 @@ fn a_long_table_is_read_in_bands_and_reports_its_progress() {
     let (text, seen) = ((0..200).map(row).collect::<String>(), std::cell::RefCell::new(Vec::new()));
     let source = Source::stream(text.as_bytes()).unwrap();
     let source = source.with_progress(|done, all| seen.borrow_mut().push(done as f64 / all as f64));
-    let world = import_with(&source, |options| options.at = (-70, -9).into()).unwrap();
+    let world = import_with(&source, |options| options.at((-70, -9))).unwrap();
     let expected =
         Area::new((0, 0), (150, 200)).positions().map(|at| f64::from(number(at.x, at.y)));
     assert_eq!(world.bounds(), Some(Area::new((-70, -9), (150, 200))));

@@ -21,7 +21,7 @@ fn project(layout: &str, levels: Json) -> Json {
     json!({ "jsonVersion": "1.5.3", "identifier": layout, "worldLayout": layout, "levels": levels })
 }
 
-fn read(project: &Json, set: impl FnOnce(&mut ImportOptions)) -> Result<World> {
+fn read(project: &Json, set: impl FnOnce(ImportOptions) -> ImportOptions) -> Result<World> {
     import_with(&Source::bytes(project.to_string().as_bytes()), set)
 }
 
@@ -34,7 +34,7 @@ fn levels_go_to_their_places_in_each_layers_own_cells() {
     let text = format!("{:#}", project("Free", json!([level(1, -32), level(2, 16)])));
     for bytes in as_saved(&text) {
         let mut world = World::new();
-        let report = import_into(&mut world, &Source::bytes(&bytes), |_| {}).unwrap();
+        let report = import_into(&mut world, &Source::bytes(&bytes), |options| options).unwrap();
         assert_eq!(names(&world), ["IntGrid", "Tiles"]);
         assert_eq!(row(&world, "IntGrid", -2, 4), [1.0, 0.0, 0.0, 2.0]);
         assert_eq!(row(&world, "Tiles", -4, 8), [-1.0, 0.0, -1.0, -1.0, -1.0, -1.0, -1.0, 0.0]);
@@ -49,7 +49,8 @@ fn levels_go_to_their_places_in_each_layers_own_cells() {
                 .all(|what| report.notes.concat().contains(what))
         );
     }
-    let line = read(&project("LinearHorizontal", json!([level(1, -1), level(2, -1)])), |_| {});
+    let line =
+        read(&project("LinearHorizontal", json!([level(1, -1), level(2, -1)])), |options| options);
     assert_eq!(row(&line.unwrap(), "IntGrid", 0, 4), [1.0, 0.0, 2.0, 0.0]);
 }
 
@@ -62,12 +63,12 @@ fn levels_that_have_no_common_place_import_one_at_a_time() {
         (project("Free", json!([level(1, 0), level(2, 40)])), "between the 16-pixel cells"),
         (worlds.clone(), "would lie on each other"),
     ] {
-        assert_refused(read(&project, |_| {}), cause);
-        let second = read(&project, |options| options.level = Some(2)).unwrap();
+        assert_refused(read(&project, |options| options), cause);
+        let second = read(&project, |options| options.level(2)).unwrap();
         assert_eq!(row(&second, "IntGrid", 0, 2), [2.0, 0.0]);
-        assert_refused(read(&project, |options| options.level = Some(3)), "there is no level 3");
+        assert_refused(read(&project, |options| options.level(3)), "there is no level 3");
     }
-    let named = read(&worlds, |options| options.world = Some("gridvania".into())).unwrap();
+    let named = read(&worlds, |options| options.world("gridvania")).unwrap();
     assert_eq!(row(&named, "IntGrid", 0, 1), [2.0]);
 }
 

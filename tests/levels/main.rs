@@ -6,6 +6,7 @@ mod csv;
 mod ldtk;
 mod pictures;
 mod tiled_in;
+mod tiled_objects;
 mod tiled_out;
 mod worlds;
 
@@ -22,51 +23,50 @@ use bytegrid::{Area, Result, World, with_value_type};
 fn import_into(
     world: &mut World,
     source: &Source<'_>,
-    set: impl FnOnce(&mut ImportOptions),
+    set: impl FnOnce(ImportOptions) -> ImportOptions,
 ) -> Result<Report> {
-    let (mut tx, mut options) = (world.begin()?, ImportOptions::default());
-    set(&mut options);
+    let (mut tx, options) = (world.begin()?, set(ImportOptions::new()));
     let result = formats::import(&mut tx, source, &options);
     // After an error too, which must leave nothing to commit.
     tx.commit().and(result)
 }
 
-fn import_with(source: &Source<'_>, set: impl FnOnce(&mut ImportOptions)) -> Result<World> {
+fn import_with(
+    source: &Source<'_>,
+    set: impl FnOnce(ImportOptions) -> ImportOptions,
+) -> Result<World> {
     let mut world = World::new();
-    import_into(&mut world, source, |options| {
-        options.set_bounds = true;
-        set(options);
-    })?;
+    import_into(&mut world, source, |options| set(options.set_bounds(true)))?;
     Ok(world)
 }
 
 fn import(bytes: impl AsRef<[u8]>) -> Result<World> {
-    import_with(&Source::bytes(bytes.as_ref()), |_| {})
+    import_with(&Source::bytes(bytes.as_ref()), |options| options)
 }
 
 fn import_file(path: impl AsRef<Path>) -> Result<World> {
-    import_with(&Source::file(path)?, |_| {})
+    import_with(&Source::file(path)?, |options| options)
 }
 
 fn export_with(
     world: &View,
     format: WorldFormat,
-    set: impl FnOnce(&mut ExportOptions),
+    set: impl FnOnce(ExportOptions) -> ExportOptions,
 ) -> Result<Vec<u8>> {
-    let (mut bytes, mut options) = (Vec::new(), ExportOptions::default());
-    options.format = Some(format);
-    set(&mut options);
+    let (mut bytes, options) = (Vec::new(), set(ExportOptions::new().format(format)));
     formats::export(world, Destination::Stream(&mut bytes), &options).map(|_| bytes)
 }
 
 fn export_text(world: &View, format: WorldFormat) -> String {
-    String::from_utf8(export_with(world, format, |_| {}).unwrap()).unwrap()
+    String::from_utf8(export_with(world, format, |options| options).unwrap()).unwrap()
 }
 
-fn export_file(world: &View, path: &Path, set: impl FnOnce(&mut ExportOptions)) -> Result<Report> {
-    let mut options = ExportOptions::default();
-    options.replace = true;
-    set(&mut options);
+fn export_file(
+    world: &View,
+    path: &Path,
+    set: impl FnOnce(ExportOptions) -> ExportOptions,
+) -> Result<Report> {
+    let options = set(ExportOptions::new().replace(true));
     formats::export(world, Destination::File(path), &options)
 }
 

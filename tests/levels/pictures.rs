@@ -45,7 +45,7 @@ fn pixels_give_their_values_and_go_back_exactly() {
     for (colour, depth, line, numbers) in cases {
         let world = import(encode(colour, depth, line)).unwrap();
         assert_eq!(export_text(&world, WorldFormat::Csv).trim(), numbers);
-        let (info, pixels) = decode(&export_with(&world, PngValues, |_| {}).unwrap());
+        let (info, pixels) = decode(&export_with(&world, PngValues, |options| options).unwrap());
         assert_eq!((info.color_type, info.bit_depth, &pixels[..]), (colour, depth, line));
         assert_eq!(info.palette.as_deref(), (colour == Indexed).then_some(&PALETTE[..]));
     }
@@ -65,7 +65,7 @@ fn a_value_that_the_palette_lacks_goes_back_as_grey() {
     let mut world = import(encode(Indexed, Four, &[0x12])).unwrap();
     let mut tx = world.begin().unwrap();
     tx.set_value((0, 0), tx.layer("values").unwrap(), 3_u8).unwrap();
-    let (info, pixels) = decode(&export_with(&tx, PngValues, |_| {}).unwrap());
+    let (info, pixels) = decode(&export_with(&tx, PngValues, |options| options).unwrap());
     assert_eq!((info.color_type, pixels), (Grayscale, vec![3, 2]));
 }
 
@@ -74,9 +74,12 @@ fn what_pixels_cannot_give_or_hold_is_refused() {
     let picture = encode(Grayscale, Eight, &[0, 200]);
     assert_refused(import(&picture[..picture.len() - 20]), "cut short");
     let narrow =
-        import_with(&Source::bytes(&picture), |options| options.value_type = "i8".parse().ok());
+        import_with(&Source::bytes(&picture), |options| options.value_type("i8".parse().ok()));
     assert_refused(narrow, "pixel 1,0 is 200, which is no i8");
-    assert_refused(export_with(&import("0.5,1").unwrap(), PngValues, |_| {}), "export it as CSV");
+    assert_refused(
+        export_with(&import("0.5,1").unwrap(), PngValues, |options| options),
+        "export it as CSV",
+    );
 }
 
 #[test]
@@ -94,9 +97,7 @@ fn few_values_get_a_colour_each_and_many_a_heat_map() {
     );
 
     let draw = |world: &World| {
-        let png = export_with(world, Png, |options| {
-            (options.layer, options.scale) = (Some("values".into()), Some(1))
-        });
+        let png = export_with(world, Png, |options| options.layer("values").scale(1));
         decode(&png.unwrap()).1.as_chunks::<3>().0.to_vec()
     };
     let pixels = draw(&few);

@@ -30,7 +30,7 @@ const MAP: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 #[test]
 fn a_map_comes_back_as_it_was_with_its_new_tiles() {
     let mut world =
-        import_with(&Source::bytes(MAP.as_bytes()), |options| options.at = (-5, 7).into()).unwrap();
+        import_with(&Source::bytes(MAP.as_bytes()), |options| options.at((-5, 7))).unwrap();
     assert_eq!(export_text(&world, Tiled), MAP);
     let mut tx = world.begin().unwrap();
     tx.set_value((-4, 8), tx.layer("ground").unwrap(), 9_u32).unwrap();
@@ -78,7 +78,7 @@ fn relative_paths_lead_to_the_same_files_from_another_folder() {
         .and(fs::write(path("maps/a.json"), json("").to_string()))
         .unwrap();
     let moved = |from: &str, to: &str| {
-        export_file(&import_file(path(from)).unwrap(), &path(to), |_| {})
+        export_file(&import_file(path(from)).unwrap(), &path(to), |options| options)
             .map(|_| fs::read_to_string(path(to)).unwrap())
     };
     let expected = MAP.replace("sets/", "../../maps/sets/").replace("door", "../../maps/door");
@@ -98,11 +98,10 @@ fn relative_paths_lead_to_the_same_files_from_another_folder() {
 fn a_region_that_would_move_the_objects_is_refused() {
     let (world, region) = (import(MAP).unwrap(), Some(Area::new((1, 0), (1, 2))));
     assert_refused(
-        export_with(&world, Tiled, |options| options.region = region),
+        export_with(&world, Tiled, |options| options.area(region)),
         "places of its objects",
     );
-    let cropped =
-        export_with(&world, Tiled, |options| (options.region, options.lossy) = (region, true));
+    let cropped = export_with(&world, Tiled, |options| options.area(region).lossy(true));
     assert_eq!(values(&import(cropped.unwrap()).unwrap(), "ground"), [2.0, 4.0]);
 }
 
@@ -120,9 +119,8 @@ fn a_world_that_never_was_a_map_exports_its_integer_layers_given_a_tileset() {
 
     for name in ["a.tmx", "a.tmj"] {
         let path = dir.path().join(name);
-        assert_refused(export_file(&tx, &path, |_| {}), "needs a tileset");
-        let report =
-            export_file(&tx, &path, |options| options.tileset = Some(tileset.clone())).unwrap();
+        assert_refused(export_file(&tx, &path, |options| options), "needs a tileset");
+        let report = export_file(&tx, &path, |options| options.tileset(&*tileset)).unwrap();
         assert_eq!(report.notes, ["left out the layers: \"heat\""]);
         let (text, again) = (fs::read_to_string(&path).unwrap(), import_file(&path).unwrap());
         assert!(text.contains("\"set.tsx\"") && text.contains("24") && text.len() < 4000, "{text}");
@@ -134,7 +132,7 @@ fn a_world_that_never_was_a_map_exports_its_integer_layers_given_a_tileset() {
     }
     tx.set_value((0, 0), numbers, -2).unwrap();
     assert_refused(
-        export_with(&tx, Tiled, |options| options.tileset = Some(tileset)),
+        export_with(&tx, Tiled, |options| options.tileset(&*tileset)),
         "-2, which is no tile id",
     );
 }

@@ -39,7 +39,7 @@ fn the_content_tells_the_format_and_the_extension_settles_the_rest() {
 fn imports_widen_their_own_bounds_but_no_others() {
     let add = |world: &mut World, text: &str, layer: &str| {
         import_into(world, &Source::bytes(text.as_bytes()), |options| {
-            (options.at, options.layer) = ((-2, 0).into(), Some(layer.into()));
+            options.at((-2, 0)).layer(layer)
         })
     };
     let mut world = import("1,2").unwrap();
@@ -59,13 +59,12 @@ fn imports_widen_their_own_bounds_but_no_others() {
 fn grids_go_through_windows_and_drop_nothing_unasked() {
     let maze = WorldFormat::Text(Format::Maze);
     let mut world =
-        import_with(&Source::bytes(MAZE.as_bytes()), |options| options.at = (-1, -1).into())
-            .unwrap();
+        import_with(&Source::bytes(MAZE.as_bytes()), |options| options.at((-1, -1))).unwrap();
     assert!(world.wall((-1, -1), Side::Left).unwrap());
     assert_eq!(export_text(&world, maze), MAZE);
     assert_eq!(
         export_text(
-            &import(export_with(&world, WorldFormat::Grid, |_| {}).unwrap()).unwrap(),
+            &import(export_with(&world, WorldFormat::Grid, |options| options).unwrap()).unwrap(),
             maze
         ),
         MAZE
@@ -75,20 +74,26 @@ fn grids_go_through_windows_and_drop_nothing_unasked() {
     let (mut tx, path) = (world.begin().unwrap(), dir.path().join("a.bgrid"));
     tx.add_layer("heat", 0_u8).and(tx.set_data((0, -1), "x")).unwrap();
     assert_refused(
-        export_file(&tx, &path, |_| {}),
+        export_file(&tx, &path, |options| options),
         "would drop the layers \"heat\", data on cells",
     );
     assert!(!path.exists());
-    export_file(&tx, &path, |options| options.lossy = true).unwrap();
+    export_file(&tx, &path, |options| options.lossy(true)).unwrap();
     assert_eq!(Grid::load(&path).unwrap(), Format::Maze.read(MAZE.as_bytes()).unwrap());
 }
 
 #[test]
 fn an_option_that_the_format_has_no_use_for_is_refused() {
     let source = Source::bytes(MAZE.as_bytes());
-    assert_refused(
-        import_with(&source, |options| options.layer = Some("a".into())),
-        "no layer to choose",
-    );
-    assert_refused(import_with(&source, |options| options.level = Some(2)), "there is no level 2");
+    assert_refused(import_with(&source, |options| options.layer("a")), "no layer to choose");
+    assert_refused(import_with(&source, |options| options.level(2)), "there is no level 2");
+}
+
+#[test]
+fn a_world_file_is_neither_imported_nor_exported_and_the_error_says_what_to_do() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("copy.bworld");
+    assert_refused(export_file(&World::new(), &path, |options| options), "Snapshot::save");
+    World::new().save(&path).unwrap();
+    assert_refused(crate::import_file(&path), "it is a world");
 }

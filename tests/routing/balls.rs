@@ -1,7 +1,7 @@
 //! Sweeps in worlds, against those on a grid with the same cells.
 
 use bytegrid::collide::{Collider, Space, Vec2};
-use bytegrid::{Area, BlockId, Cell, Grid, Point, Pos, Size, Terrain, World};
+use bytegrid::{Area, Point, Pos, Size, Terrain, World};
 
 use crate::{assert_refused, for_seeds, placed};
 
@@ -11,21 +11,7 @@ fn a_sweep_in_a_world_meets_what_it_meets_on_a_grid() {
     for_seeds(100, |dice| {
         let (size, mut noise) = (Size::new(1 + dice.below(90), 1 + dice.below(90)), dice.noise());
         let odds = dice.pick(&[10, 300]);
-        let mut chance = || noise.below(odds) == 0;
-        let mut grid = Grid::from_fn(size, |_| {
-            Cell::new(if chance() { Terrain::Rock } else { Terrain::Grass })
-                .with_right_wall(chance())
-                .with_down_wall(chance())
-        })
-        .unwrap();
-        grid.set_border(dice.rect_in(size), true).unwrap();
-        for _ in 0..dice.below(20) {
-            let _ = grid.place_block(
-                dice.inside(size.into()),
-                BlockId::new(1).unwrap(),
-                &dice.shape(Size::new(6, 3)),
-            );
-        }
+        let grid = dice.obstacles(size, odds);
         let at = Point::from(dice.pick(&[(-40, -7), (-64, 0), (-100_000, 5_000)]));
         let mut world = placed(&grid, at);
         let solid = dice.pick(&[Terrain::Rock, Terrain::Rock, Terrain::Lava, Terrain::Grass]);

@@ -53,6 +53,17 @@ fn a_sealed_room_is_known_at_once_from_either_end() {
 }
 
 #[test]
+fn a_route_whose_cells_could_not_be_held_is_refused_early() {
+    for diagonal in [false, true] {
+        let mut searcher = WorldSearcher::new(Movement::new().diagonal(diagonal));
+        // A search that went on to its memory limit would spend this first.
+        searcher.set_budget(20_000_000);
+        assert_refused(searcher.route(&World::new(), (-FAR, 0), (FAR, 9)), "limit of 1073741824");
+        assert_eq!(searcher.route(&huge_world(), (0, 0), (FAR, 9)).unwrap(), None);
+    }
+}
+
+#[test]
 fn a_vast_goal_and_goals_far_away_cost_nothing() {
     let (world, mut searcher) = (huge_world(), WorldSearcher::default());
     searcher.set_memory_limit(1 << 20);

@@ -75,6 +75,37 @@ fn a_world_outgrows_its_cache_and_its_unsaved_budget_and_clearing_gives_the_spac
 }
 
 #[test]
+fn a_replaced_file_stays_whole_for_whoever_still_reads_it() -> Result<()> {
+    for is_own_snapshot in [true, false] {
+        let ((_dir, path), area) = (scratch(), Area::new((0, 0), (2048, 1024)));
+        quick().create_with(&path, |world| write_noise(world, 1, area))?;
+        let mut world = quick().open(&path)?;
+        let old = if is_own_snapshot { world.snapshot() } else { Snapshot::open(&path)? };
+        world.compact()?;
+        // Upkeep tries to free the old file after a fifth of a second, and wakes twice a second.
+        std::thread::sleep(Duration::from_millis(1200));
+        old.verify()?;
+    }
+    Ok(())
+}
+
+#[test]
+fn upkeep_never_runs_the_callers_progress_report() -> Result<()> {
+    let ((_dir, path), area) = (scratch(), Area::new((0, 0), (1024, 1024)));
+    quick().create_with(&path, |world| write_noise(world, 1, area))?;
+    let mut world = quick().dead(0).progress(|_, _| panic!("a fault in the report")).open(&path)?;
+    let mut tx = world.begin()?;
+    tx.clear(Area { y: 64, ..area }, Cut::Refuse).and(tx.commit())?;
+    wait_until(|| len(&path) < 300_000);
+
+    // A compaction that the caller asks for does report, and the world outlives the panic.
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| world.compact())).is_err());
+    defer_lava(&mut world, -1).and(world.close())?;
+    assert_eq!(World::load(&path)?.get((-1, 0))?.terrain(), Terrain::Lava);
+    Ok(())
+}
+
+#[test]
 fn a_checkpoint_that_fills_the_disk_gives_the_room_back() -> Result<()> {
     let (dir, _) = scratch();
     let (path, area) = (dir.path().canonicalize()?.join("world"), Area::new((0, 0), (1024, 1024)));

@@ -1,8 +1,9 @@
 //! A second version of a game brings a second version of its catalog.
 
-use bytegrid::{BlockId, Catalog, Grid, Kind, Shape, World};
+use bytegrid::world::Changes;
+use bytegrid::{Area, BlockId, Catalog, Grid, Kind, Shape, World};
 
-use crate::{edit, id, refusal};
+use crate::{edit, id, recorded, refusal};
 
 fn catalog(kinds: &[(&str, u32)]) -> Catalog {
     let mut catalog = Catalog::new();
@@ -76,4 +77,57 @@ fn a_block_is_never_left_to_guesswork() {
     let taken =
         migrated(grid, catalog(&[("bed", 1), ("stove", 3), ("statue", 2)]), &[]).unwrap_err();
     assert!(taken.contains("would become \"statue\""), "{taken}");
+}
+
+fn kind_at(world: &World, x: i32) -> Option<&str> {
+    Some(&world.catalog().get(world.block_at((x, 0)).unwrap()?.id).unwrap().name)
+}
+
+#[test]
+fn undoing_and_restoring_find_a_kind_by_its_name_after_a_migration() {
+    let mut world = World::from_grid(&save()).unwrap();
+    let (morning, all) = (world.snapshot(), world.bounds().unwrap());
+    let removed = recorded(&mut world, |tx| tx.remove_block((2, 0)));
+    let removed = Changes::from_bytes(&removed.to_bytes()).unwrap();
+    // The bomb takes the bed's id.
+    let second = catalog(&[("stove", 3), ("bomb", 1), ("bed", 1)]);
+    edit(&mut world, |tx| tx.migrate_catalog(second, &[]));
+
+    edit(&mut world, |tx| tx.apply(&removed.inverted()));
+    assert_eq!(kind_at(&world, 2), Some("bed"));
+    edit(&mut world, |tx| tx.apply(&removed));
+    assert_eq!(kind_at(&world, 2), None);
+    edit(&mut world, |tx| tx.restore(all, &morning));
+    assert_eq!(kind_at(&world, 2), Some("bed"));
+
+    edit(&mut world, |tx| {
+        tx.apply(&removed)?;
+        tx.migrate_catalog(catalog(&[("stove", 3), ("bomb", 1)]), &[])
+    });
+    assert!(refusal(&mut world, |tx| tx.apply(&removed.inverted())).contains("the kind \"bed\""));
+}
+
+#[test]
+fn a_rename_to_a_missing_kind_names_both() {
+    let message = migrated(save(), catalog(&[("oven", 3), ("bed", 1)]), &[("stove", "ovn")]);
+    assert!(message.unwrap_err().contains(r#""stove" is renamed to "ovn""#));
+}
+
+#[test]
+fn all_is_redrawn_when_an_id_gains_or_loses_a_kind() {
+    let mut world = World::new();
+    edit(&mut world, |tx| tx.place_block((0, 0), id(1), &Shape::O));
+    let gained = recorded(&mut world, |tx| tx.set_catalog(catalog(&[("bed", 1)])));
+    assert_eq!([gained.areas(), gained.inverted().areas()], [[Area::ALL]; 2]);
+}
+
+#[test]
+fn a_block_takes_a_new_shape_with_its_data_unless_another_is_in_the_way() {
+    let mut world = World::from_grid(&save()).unwrap();
+    let long = Shape::rect((5, 1)).unwrap();
+    edit(&mut world, |tx| tx.set_block_data((2, 0), "owner"));
+    assert!(refusal(&mut world, |tx| tx.reshape_block((0, 0), &long)).contains("(2, 0)"));
+    edit(&mut world, |tx| tx.reshape_block((3, 1), &long));
+    assert_eq!((kind_at(&world, 6), world.block_at((3, 1)).unwrap()), (Some("bed"), None));
+    assert_eq!(*world.block_data((6, 0)).unwrap().unwrap(), *b"owner");
 }

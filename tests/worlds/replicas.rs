@@ -38,6 +38,19 @@ fn an_update_has_only_the_tiles_that_changed_and_a_checksum() {
 }
 
 #[test]
+fn a_replica_of_an_area_says_what_it_holds() {
+    let (mut primary, mut replica) = (World::new(), World::new());
+    edit(&mut primary, |tx| tx.set_terrain((0, 0), Terrain::Lava));
+    let update =
+        primary.update_since(replica.replica_version(), Area::new((0, 0), (8, 8))).unwrap();
+    replica.apply_update(&update).unwrap();
+    assert_eq!(replica.replica_version().area(), Some(Area::new((-64, -64), (192, 192))));
+    assert_eq!(primary.replica_version().area(), None);
+    let error = primary.update_since(replica.version(), None).unwrap_err();
+    assert!(error.to_string().contains("`replica_version`"), "{error}");
+}
+
+#[test]
 fn a_block_that_the_edge_of_the_halo_cuts_does_not_stop_a_redraw() {
     let (mut primary, mut replica) = (World::new(), World::new());
     edit(&mut primary, |tx| tx.place_block((-65, 0), id(1), &Shape::O));

@@ -31,6 +31,15 @@ fn a_reader_neither_waits_for_a_transaction_nor_sees_it() {
 }
 
 #[test]
+fn a_reader_tells_a_world_that_is_gone_from_one_that_is_quiet() {
+    let world = World::new();
+    let reader = world.reader();
+    assert!(!reader.is_closed());
+    drop(world);
+    assert!(reader.is_closed());
+}
+
+#[test]
 fn followers_see_whole_commits_in_order_and_stop_with_the_world() {
     let (mut world, area) = (World::new(), Area::new((-70, -70), (140, 140)));
     let tick = edit(&mut world, |tx| tx.add_layer("tick", 1_u64));

@@ -17,10 +17,10 @@ fn only_what_an_edit_changed_can_stop_its_undoing() {
         tx.set_metadata("tick", "2")
     });
     let later = recorded(&mut world, |tx| tx.set_terrain((9, 9), Terrain::Water));
-    let message = refusal(&mut world, |tx| tx.apply(&built.inverse()));
+    let message = refusal(&mut world, |tx| tx.apply(&built.inverted()));
     assert_eq!(message, "the changes do not fit the world: cell (9, 9) is not as they expect");
 
-    edit(&mut world, |tx| [later, built].iter().try_for_each(|step| tx.apply(&step.inverse())));
+    edit(&mut world, |tx| [later, built].iter().try_for_each(|step| tx.apply(&step.inverted())));
     assert_eq!(world.extent().unwrap(), Some(Area::new((3, 4), (1, 1))));
     assert!(world.get((3, 4)).unwrap().flag(Flag::F0) && !world.wall((3, 4), Side::Right).unwrap());
 }
@@ -31,7 +31,7 @@ fn a_block_that_has_gained_data_is_not_undone() {
     let placed = recorded(&mut world, |tx| tx.place_block((0, 0), id(1), &Shape::O));
     edit(&mut world, |tx| tx.set_block_data((0, 0), "gold"));
     assert!(
-        refusal(&mut world, |tx| tx.apply(&placed.inverse())).contains("the data of the block")
+        refusal(&mut world, |tx| tx.apply(&placed.inverted())).contains("the data of the block")
     );
 }
 
@@ -48,7 +48,7 @@ fn the_order_of_the_layers_comes_back_too() {
         tx.paste((0, 0), &stamp, PasteOptions::new())
     });
     assert_eq!(names(&world), "bca");
-    edit(&mut world, |tx| tx.apply(&moved.inverse()));
+    edit(&mut world, |tx| tx.apply(&moved.inverted()));
     assert_eq!(names(&world), "abc");
 }
 
@@ -70,6 +70,18 @@ fn restoring_does_not_take_a_removed_layer_for_the_one_that_has_its_name() {
 }
 
 #[test]
+fn restoring_fills_a_layer_that_was_removed_and_made_again() {
+    let mut world = World::new();
+    edit(&mut world, |tx| {
+        tx.add_layer("heat", 0_u8).and_then(|heat| tx.set_value((0, 0), heat, 9))
+    });
+    let earlier = world.snapshot();
+    let heat = edit(&mut world, |tx| tx.remove_layer("heat").and(tx.add_layer("heat", 0_u8)));
+    edit(&mut world, |tx| tx.restore(Area::ALL, &earlier));
+    assert_eq!(world.value((0, 0), heat).unwrap(), 9);
+}
+
+#[test]
 fn worlds_with_no_common_history_match_their_layers_by_name() {
     let [mut old, new] = [1_u16, 2].map(|value| {
         let mut world = World::new();
@@ -82,7 +94,7 @@ fn worlds_with_no_common_history_match_their_layers_by_name() {
     let (heat, changes) =
         (old.layer::<u16>("heat").unwrap(), Changes::between(&old, &new).unwrap());
     assert_eq!(changes.areas(), [Area::new((5, 5), (1, 1))]);
-    for (changes, value) in [(&changes, 2), (&changes.inverse(), 1)] {
+    for (changes, value) in [(&changes, 2), (&changes.inverted(), 1)] {
         edit(&mut old, |tx| tx.apply(changes));
         assert_eq!(old.value((5, 5), heat).unwrap(), value);
     }

@@ -39,7 +39,7 @@ fn an_ocean_can_be_filled_sent_and_undone() {
             .unwrap();
         assert_eq!(replica.count(Area::ALL, Terrain::Water).unwrap(), ocean.cell_count());
         assert_eq!(replica.extent().unwrap(), Some(ocean));
-        edit(&mut world, |tx| tx.apply(&flooded.inverse()));
+        edit(&mut world, |tx| tx.apply(&flooded.inverted()));
         assert_eq!(world.extent().unwrap(), None);
     }
 }

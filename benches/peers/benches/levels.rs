@@ -37,10 +37,9 @@ fn write_map(folder: &Path, side: u32, attributes: &str) -> PathBuf {
 </map>"#
     );
     fs::write(&path, empty).unwrap();
-    let (mut world, mut options) = (import(&path), ExportOptions::default());
+    let (mut world, options) = (import(&path), ExportOptions::new().replace(true));
     let mut tx = world.begin().unwrap();
     tx.write(Area::new((0, 0), (side, side)), tx.layer("ground").unwrap(), &ids(side)).unwrap();
-    options.replace = true;
     formats::export(&tx, Destination::File(&path), &options).unwrap();
     path
 }

@@ -37,12 +37,14 @@ impl Transaction {
         world: Option<String>,
         set_bounds: bool,
     ) -> Result<Object<'py>> {
-        let mut options = ImportOptions::default();
-        options.at = at.map(|at| at.0).unwrap_or_default();
-        options.value_type = dtype.as_ref().map(arrays::value_type).transpose()?;
-        options.format = format.map(|format| format.0);
-        options.level = level.map(|level| level.0);
-        (options.layer, options.world, options.set_bounds) = (layer, world, set_bounds);
+        let options = ImportOptions::new()
+            .at(at.map(|at| at.0).unwrap_or_default())
+            .value_type(dtype.as_ref().map(arrays::value_type).transpose()?)
+            .format(format.map(|format| format.0))
+            .level(level.map(|level| level.0))
+            .layer(layer.as_deref())
+            .world(world.as_deref())
+            .set_bounds(set_bounds);
         let report = self.long(py, |tx| formats::import(tx, &Source::file(&path.0)?, &options))?;
         records::report(py, report)
     }

@@ -36,9 +36,11 @@ impl View {
         lossy: bool,
         replace: bool,
     ) -> Result<Object<'py>> {
-        let mut options = options(area, layer, scale);
-        options.format = format.map(|format| format.0);
-        (options.tileset, options.lossy, options.replace) = (tileset, lossy, replace);
+        let options = options(area, layer, scale)
+            .format(format.map(|format| format.0))
+            .tileset(tileset.as_deref())
+            .lossy(lossy)
+            .replace(replace);
         let to = &path.0;
         records::report(
             py,
@@ -66,7 +68,8 @@ impl View {
     fn _repr_png_(&self, py: Python<'_>) -> Option<Vec<u8>> {
         let png = self.long(py, |view| {
             let blank_cells = view.count_value(Area::ALL, Layer::CELLS, Cell::default())?;
-            let is_bare = blank_cells == Area::ALL.cell_count() && view.count_blocks()? == 0;
+            let all_cells = view.bounds().unwrap_or(Area::ALL).cell_count();
+            let is_bare = blank_cells == all_cells && view.count_blocks()? == 0;
             let layer = view.layers().iter().find(|info| is_bare && !info.on_edges());
             draw(view, options(None, layer.map(|info| info.name().into()), None))
         });
@@ -79,14 +82,11 @@ fn options(
     layer: Option<String>,
     scale: Option<Arg<u32>>,
 ) -> ExportOptions {
-    let mut options = ExportOptions::default();
-    (options.region, options.scale) = (area.map(|area| area.0), scale.map(|scale| scale.0));
-    options.layer = layer;
-    options
+    let (area, scale) = (area.map(|area| area.0), scale.map(|scale| scale.0));
+    ExportOptions::new().area(area).layer(layer.as_deref()).scale(scale)
 }
 
-fn draw(view: &world::View, mut options: ExportOptions) -> bytegrid::Result<Vec<u8>> {
-    let mut png = Vec::new();
-    options.format = Some(WorldFormat::Png);
+fn draw(view: &world::View, options: ExportOptions) -> bytegrid::Result<Vec<u8>> {
+    let (mut png, options) = (Vec::new(), options.format(WorldFormat::Png));
     formats::export(view, Destination::Stream(&mut png), &options).map(|_| png)
 }

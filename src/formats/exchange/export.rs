@@ -4,7 +4,7 @@ use std::fmt;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use super::format::WorldFormat;
+use super::format::{WorldFormat, extension};
 use super::{Report, window};
 use crate::error::{Error, Result};
 use crate::geometry::Area;
@@ -20,25 +20,60 @@ pub enum Destination<'a> {
     Stream(&'a mut dyn Write),
 }
 
-/// How to [`export`]. Start from the default, and set fields.
+/// How to [`export`].
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
+#[must_use]
 pub struct ExportOptions {
+    pub(crate) format: Option<WorldFormat>,
+    pub(crate) area: Option<Area>,
+    pub(crate) layer: Option<String>,
+    pub(crate) tileset: Option<PathBuf>,
+    pub(crate) scale: Option<u32>,
+    pub(crate) lossy: bool,
+    pub(crate) replace: bool,
+}
+
+impl ExportOptions {
+    /// All of the world, with no loss and no replacing of a file. Giving a method `None` keeps its default.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// The format, which otherwise comes [from the file's extension](WorldFormat::for_path).
-    pub format: Option<WorldFormat>,
+    pub fn format(self, format: impl Into<Option<WorldFormat>>) -> Self {
+        Self { format: format.into(), ..self }
+    }
+
     /// The cells to write. By default they are the bounds, or else the extent.
-    pub region: Option<Area>,
+    pub fn area(self, area: impl Into<Option<Area>>) -> Self {
+        Self { area: area.into(), ..self }
+    }
+
     /// The layer to write as CSV, as PNG or as tiles. CSV and `png-values` need none if the world
     /// has only one, and CSV gives the terrain if it has none.
-    pub layer: Option<String>,
+    pub fn layer<'a>(self, name: impl Into<Option<&'a str>>) -> Self {
+        Self { layer: name.into().map(Into::into), ..self }
+    }
+
     /// The tileset file of a Tiled map, for a world that never was one.
-    pub tileset: Option<PathBuf>,
+    pub fn tileset<'a>(self, path: impl Into<Option<&'a Path>>) -> Self {
+        Self { tileset: path.into().map(Into::into), ..self }
+    }
+
     /// A picture's pixels for each side of a cell.
-    pub scale: Option<u32>,
+    pub fn scale(self, pixels: impl Into<Option<u32>>) -> Self {
+        Self { scale: pixels.into(), ..self }
+    }
+
     /// Whether to drop what the format cannot hold, which is otherwise an [error](Error::Lossy).
-    pub lossy: bool,
+    pub fn lossy(self, lossy: bool) -> Self {
+        Self { lossy, ..self }
+    }
+
     /// Whether a file that is already there may be replaced.
-    pub replace: bool,
+    pub fn replace(self, replace: bool) -> Self {
+        Self { replace, ..self }
+    }
 }
 
 /// Writes a world, or a part of it, in any format that can be written.
@@ -53,9 +88,7 @@ pub struct ExportOptions {
 /// let heat = tx.add_layer("heat", 20_u8)?;
 /// tx.set_value((0, 0), heat, 35)?;
 ///
-/// let mut options = ExportOptions::default();
-/// options.format = Some(WorldFormat::Csv);
-/// options.region = Some(Area::new((-1, -1), (2, 2)));
+/// let options = ExportOptions::new().format(WorldFormat::Csv).area(Area::new((-1, -1), (2, 2)));
 /// let mut text = Vec::new();
 /// formats::export(&tx, Destination::Stream(&mut text), &options)?;
 /// assert_eq!(text, b"20,20\n20,35\n");
@@ -72,8 +105,11 @@ pub fn export(
         Destination::Stream(_) => None,
     };
     let format = options.format.or_else(|| WorldFormat::for_path(path?)).ok_or_else(|| {
-        let extensions = ".tmx, .tmj, .csv, .png, .bgrid, .map, .maze or .mines";
-        Error::invalid("format", format!("name one, or end the file's name in {extensions}"))
+        let cause = match path.map(extension).as_deref() {
+            Some("bworld") => "a world is copied by `Snapshot::save`, and not exported",
+            _ => "name one, or end the file's name in .tmx, .tmj, .csv, .png, .bgrid, .map, .maze or .mines",
+        };
+        Error::invalid("format", cause)
     })?;
     let mut job = Export { world, options, path, report: Report::new(format) };
     match destination {
@@ -96,7 +132,7 @@ pub(crate) struct Export<'a> {
 impl Export<'_> {
     /// The cells to write, of which there is at least one.
     pub(crate) fn region(&mut self) -> Result<Area> {
-        let region = match self.options.region.or(self.world.bounds()) {
+        let region = match self.options.area.or(self.world.bounds()) {
             Some(region) => region,
             None => self.world.extent()?.unwrap_or_default(),
         };

@@ -9,6 +9,7 @@ use crate::encoding::notation::named;
 use crate::encoding::text::Text;
 use crate::error::{Error, Result};
 use crate::formats::Format;
+use crate::store::WORLD_MAGIC;
 
 const PNG_MAGIC: &[u8] = b"\x89PNG";
 const GRID_MAGIC: &[u8] = b"\x89BGRID";
@@ -172,6 +173,7 @@ pub(super) fn check_not_binary(head: &[u8]) -> Result<()> {
         [b'P', b'K', 3, 4, ..] => {
             "it is a zip archive or a workbook: unpack it, or save the sheet as CSV"
         }
+        _ if head.starts_with(&WORLD_MAGIC) => "it is a world: open it, and copy and paste from it",
         _ => "it has NUL bytes, so it is binary, or UTF-16 with no byte-order mark",
     };
     Err(Error::invalid("input", cause))

@@ -10,25 +10,60 @@ use crate::geometry::Point;
 use crate::grid::Grid;
 use crate::world::{Transaction, ValueType};
 
-/// How to [`import`]. Start from the default, and set fields. One that the format has no use for is an error.
+/// How to [`import`]. An option that the format has no use for is an error.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
+#[must_use]
 pub struct ImportOptions {
+    pub(crate) format: Option<WorldFormat>,
+    pub(crate) at: Point,
+    pub(crate) set_bounds: bool,
+    pub(crate) layer: Option<String>,
+    pub(crate) value_type: Option<ValueType>,
+    pub(crate) level: Option<u32>,
+    pub(crate) world: Option<String>,
+}
+
+impl ImportOptions {
+    /// All of the file, with its cell (0, 0) at the world's. Giving a method `None` keeps its default.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
     /// The format, which is otherwise [detected](WorldFormat::detect).
-    pub format: Option<WorldFormat>,
+    pub fn format(self, format: impl Into<Option<WorldFormat>>) -> Self {
+        Self { format: format.into(), ..self }
+    }
+
     /// Where the file's cell (0, 0) goes.
-    pub at: Point,
+    pub fn at(self, point: impl Into<Point>) -> Self {
+        Self { at: point.into(), ..self }
+    }
+
     /// Whether a world with no bounds gets those of what is imported, if that is finite. It is for a
     /// new world. Later imports widen such bounds as they need, but no others.
-    pub set_bounds: bool,
+    pub fn set_bounds(self, set_bounds: bool) -> Self {
+        Self { set_bounds, ..self }
+    }
+
     /// The layer that CSV and PNG fill. By default it is `values`.
-    pub layer: Option<String>,
+    pub fn layer<'a>(self, name: impl Into<Option<&'a str>>) -> Self {
+        Self { layer: name.into().map(Into::into), ..self }
+    }
+
     /// The type of that layer. By default it is the smallest that holds the values.
-    pub value_type: Option<ValueType>,
+    pub fn value_type(self, value_type: impl Into<Option<ValueType>>) -> Self {
+        Self { value_type: value_type.into(), ..self }
+    }
+
     /// One level of an LDtk project or an LBreakout set, counted from 1.
-    pub level: Option<u32>,
+    pub fn level(self, number: impl Into<Option<u32>>) -> Self {
+        Self { level: number.into(), ..self }
+    }
+
     /// One world of an LDtk project, by its identifier.
-    pub world: Option<String>,
+    pub fn world<'a>(self, identifier: impl Into<Option<&'a str>>) -> Self {
+        Self { world: identifier.into().map(Into::into), ..self }
+    }
 }
 
 /// Reads a file of any format into a world. After an error, the transaction is as it was.
@@ -40,10 +75,7 @@ pub struct ImportOptions {
 /// use bytegrid::World;
 /// use bytegrid::formats::{self, ImportOptions, Source};
 ///
-/// let mut options = ImportOptions::default();
-/// options.layer = Some("height".into());
-/// options.at = (-1, -1).into();
-///
+/// let options = ImportOptions::new().layer("height").at((-1, -1));
 /// let mut world = World::new();
 /// let mut tx = world.begin()?;
 /// formats::import(&mut tx, &Source::bytes(b"1,2\n3,400\n"), &options)?;
@@ -87,7 +119,7 @@ pub fn import(
 /// ```
 /// use bytegrid::formats::{self, ImportOptions, Source};
 ///
-/// let (grid, report) = formats::import_grid(&Source::bytes(b"*..\n...\n"), &ImportOptions::default())?;
+/// let (grid, report) = formats::import_grid(&Source::bytes(b"*..\n...\n"), &ImportOptions::new())?;
 /// assert_eq!((grid.width(), report.format.name()), (3, "mines"));
 /// # Ok::<(), bytegrid::Error>(())
 /// ```

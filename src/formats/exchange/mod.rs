@@ -15,8 +15,11 @@ pub(crate) mod source;
 pub(crate) mod target;
 mod window;
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use self::format::WorldFormat;
-use crate::geometry::Area;
+use crate::geometry::{Area, Point};
 
 /// What an [`import`](import::import) or an [`export`](export::export) did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,11 +33,32 @@ pub struct Report {
     pub layers: Vec<String>,
     /// What the user should know, such as what was left out. Each is safe to print.
     pub notes: Vec<String>,
+    /// The objects of a Tiled map that was imported, in the file's order.
+    pub objects: Vec<MapObject>,
+}
+
+/// An object of a Tiled map, such as a place to start from. What it takes from a template is missing,
+/// since templates are never opened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MapObject {
+    /// The name of its object layer.
+    pub layer: Arc<str>,
+    /// Its name, or `""`.
+    pub name: String,
+    /// Its class, which older maps call its type, or `""`.
+    pub class: String,
+    /// The cell that it is placed by: that of a point, of a shape's top-left corner, or of a tile's
+    /// foot. Offsets of layers do not count. On a staggered or hexagonal map it is `None`.
+    pub cell: Option<Point>,
+    /// Its custom properties as text, less those that have members of their own.
+    pub properties: BTreeMap<String, String>,
 }
 
 impl Report {
     fn new(format: WorldFormat) -> Self {
-        Self { format, area: Area::default(), layers: Vec::new(), notes: Vec::new() }
+        let (area, layers, notes, objects) = Default::default();
+        Self { format, area, layers, notes, objects }
     }
 
     /// Adds a note that lists some names, if there are any.

@@ -9,6 +9,7 @@ use super::target::{IMPORTED_BOUNDS, Target};
 use crate::error::{Error, Result};
 use crate::formats::{Format, Loss};
 use crate::grid::Grid;
+use crate::grid::brick_layer::BrickLayer;
 use crate::store::FileOptions;
 use crate::world::tree::plane::{BLOCK_DATA, CELL_DATA};
 use crate::world::{LayerInfo, View};
@@ -55,7 +56,7 @@ fn window(job: &mut Export<'_>) -> Result<Grid> {
     for (plane, what) in [(CELL_DATA, "data on cells"), (BLOCK_DATA, "data on blocks")] {
         dropped.extend(world.tree(plane).strings(region).next().transpose()?.map(|_| what.into()));
     }
-    for footprint in world.footprints_in(region)? {
+    for footprint in world.brick_layer().footprints_in(region) {
         if !region.covers(footprint?.bounds) {
             dropped.push("blocks that the region's edge cuts".into());
             break;

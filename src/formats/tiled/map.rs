@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::objects;
 use crate::encoding::notation::{printable, quoted};
 use crate::error::{Error, Result};
 use crate::formats::exchange::target::{Rows, Target, check_layer_size};
@@ -121,6 +122,7 @@ impl<'a, 'b, 'c> MapImport<'a, 'b, 'c> {
         folder: Option<PathBuf>,
     ) -> Result<()> {
         let at = self.target.options.at;
+        objects::list(syntax, document, at, &mut self.target.report)?;
         let origin = Origin {
             syntax,
             folder: folder.and_then(|folder| folder.into_os_string().into_string().ok()),

@@ -5,6 +5,7 @@
 
 mod fresh;
 mod map;
+mod objects;
 mod outline;
 mod paths;
 mod plan;

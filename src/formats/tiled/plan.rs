@@ -66,14 +66,14 @@ impl<'a> Plan<'a> {
         let (origin, document) = match origin {
             Some(origin) => (origin, world.metadata(DOCUMENT)?.ok_or_else(changed)?.to_vec()),
             None => {
-                let is_finite = options.region.or(world.bounds()).is_some()
+                let is_finite = options.area.or(world.bounds()).is_some()
                     || layers().any(|layer| !matches!(layer.sheet.blank(), Number::Int(-1 | 0)));
                 let area = is_finite.then(|| job.region()).transpose()?;
                 fresh::document(job, asked.unwrap_or(Syntax::Xml), area)?
             }
         };
         let mut area = origin.size.map(|size| Area::new(origin.at, size)).unwrap_or_default();
-        match options.region {
+        match options.area {
             Some(_) => area = job.region()?,
             None => {
                 for layer in layers() {

@@ -9,6 +9,7 @@ use super::state::FileState;
 use crate::encoding::region::Region;
 use crate::error::{Damage, Error, Result};
 use crate::grid::Grid;
+use crate::grid::brick_layer::BrickLayer;
 use crate::grid::storage::Sealed;
 use crate::kernel::scan::{self, Test};
 
@@ -41,7 +42,7 @@ impl Grid<Image> {
         {
             return Err(image.file.damaged("its padding is not all zero"));
         }
-        self.check_blocks().map_err(|error| image.file.damaged(error))
+        self.brick_layer().check_links().map_err(|error| image.file.damaged(error))
     }
 }
 

@@ -66,7 +66,7 @@ impl World {
     /// Rewrites the file with only what the last commit needs, now. That takes disk space for a second
     /// copy meanwhile. This also happens by itself. In memory, it does nothing.
     pub fn compact(&mut self) -> Result<()> {
-        self.run_job(|writer, job| writer.compact(job, &mut || Ok(())))
+        self.run_job(|writer, job| writer.compact(job, &writer.options.progress, &mut || Ok(())))
     }
 
     /// Takes the latest failure of a checkpoint, compaction or sync in the background, if there was one.
@@ -152,7 +152,8 @@ impl Snapshot {
         WorldOptions::new().verify(self)
     }
 
-    /// The absolute path of the file that it reads, if any.
+    /// The absolute path of the file that it reads, if any. A [fork](Self::fork) reads that of its
+    /// snapshot, and never writes to it.
     pub fn path(&self) -> Option<&Path> {
         Some(&file_of(self.source.as_deref()?)?.real_path)
     }

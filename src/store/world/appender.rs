@@ -13,6 +13,9 @@ use crate::world::tree::slot::Place;
 /// How much is written at once. A commit's sync has to flush it too, so it is small.
 pub(super) const BATCH: u64 = 256 << 10;
 
+/// Called between the bounded steps of a long job. It may sync, do other work, or give up with an error.
+pub(super) type Pause<'a> = &'a mut dyn FnMut() -> Result<()>;
+
 /// The end of the part of a file that has been given out, to the log or to tiles. No offset is given
 /// out twice, even after a write to it has failed.
 #[derive(Debug)]
@@ -42,16 +45,12 @@ pub(super) struct Appender<'a> {
     /// The space that is in hand. `batch` goes at its start.
     room: Range<u64>,
     batch: Vec<u8>,
-    /// Called after each write but the last. It may sync, do other work, or give up.
-    pause: &'a mut dyn FnMut() -> Result<()>,
+    /// Called after each write but the last.
+    pause: Pause<'a>,
 }
 
 impl<'a> Appender<'a> {
-    pub(super) fn new(
-        file: &'a DiskFile,
-        space: &'a Space,
-        pause: &'a mut dyn FnMut() -> Result<()>,
-    ) -> Self {
+    pub(super) fn new(file: &'a DiskFile, space: &'a Space, pause: Pause<'a>) -> Self {
         Self { file, space, room: 0..0, batch: Vec::new(), pause }
     }
 

@@ -1,14 +1,13 @@
-//! A new world file that gets its name only when it is whole: a save, a backup, or a world that is
-//! built through many commits.
+//! Making a whole file: a save, a backup, or a world that is built through many commits.
 
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::appender::{Appender, Space};
-use super::header::BODY;
+use super::new_file::NewFile;
 use super::options::WorldOptions;
+use super::progress::Progress;
 use super::source::source_of;
 use super::tree_writer::{Purpose, TreeWriter};
 use crate::error::{Error, Result};
@@ -16,46 +15,23 @@ use crate::store::fs::{DiskFile, Lock, StagedFile};
 use crate::world::handle::{Store, World};
 use crate::world::reader::Latest;
 use crate::world::tree::cache::Cache;
-use crate::world::tree::load::Source;
 use crate::world::view::{Snapshot, View};
 
-#[derive(Debug)]
-struct NewFile {
-    staged: StagedFile,
-    space: Space,
-    options: WorldOptions,
+fn create(path: &Path, options: &WorldOptions) -> Result<NewFile> {
+    StagedFile::create(path, options.existing, Lock::Exclusive, &options.disk).map(NewFile::new)
 }
 
-impl NewFile {
-    fn create(path: &Path, options: &WorldOptions) -> Result<Self> {
-        let staged = StagedFile::create(path, options.existing, Lock::Exclusive, &options.disk)?;
-        Ok(Self { staged, space: Space::after(BODY), options: options.clone() })
-    }
-
-    /// Writes a view and names it in the slots. Returns an equal view that reads it through `source`.
-    fn write(&self, view: &View, purpose: Purpose, source: Option<Arc<Source>>) -> Result<View> {
-        let (file, pause) = (&self.staged.file, &mut || Ok(()));
-        let progress = if purpose == Purpose::Backup {
-            self.options.progress.clone()
-        } else {
-            Default::default()
-        };
-        let writer = TreeWriter {
-            out: Appender::new(file, &self.space, pause),
-            purpose,
-            cache: None,
-            progress,
-        };
-        let (header, stored) = writer.write(view, source)?;
-        file.write(0, &header.encode_both()).map(|()| stored)
-    }
+/// Writes what the file lacks of `view`, and gives it its name. It is returned still locked.
+fn publish(file: NewFile, view: &View, purpose: Purpose, progress: &Progress) -> Result<DiskFile> {
+    let (header, _) = TreeWriter::new(file.appender(&mut || Ok(())), purpose)
+        .reporting(progress)
+        .write(view, None)?;
+    file.finish(&header)?.publish()
 }
 
 /// Writes a closed, compact file of one view, and returns it still locked.
 pub(super) fn save(path: &Path, view: &View, options: &WorldOptions) -> Result<DiskFile> {
-    let file = NewFile::create(path, options)?;
-    file.write(view, Purpose::Backup, None)?;
-    file.staged.publish()
+    publish(create(path, options)?, view, Purpose::Backup, &options.progress)
 }
 
 /// Keeps no log, and moves tiles to the file whenever they pass the budget.
@@ -64,6 +40,7 @@ struct Builder {
     file: Arc<Mutex<Option<NewFile>>>,
     latest: Arc<Latest>,
     unsaved: AtomicUsize,
+    budget: usize,
 }
 
 pub(super) fn build<T>(
@@ -72,11 +49,16 @@ pub(super) fn build<T>(
     options: &WorldOptions,
     fill: impl FnOnce(&mut World) -> Result<T>,
 ) -> Result<T> {
-    let file = NewFile::create(path, options)?;
+    let file = create(path, options)?;
     let source = source_of(&file.staged.file, &Arc::new(Cache::new(options.cache)))?;
     let latest = Arc::new(Latest::new(Snapshot(Arc::new(View { source: Some(source), ..blank }))));
     let file = Arc::new(Mutex::new(Some(file)));
-    let builder = Builder { file: file.clone(), latest: latest.clone(), unsaved: 0.into() };
+    let builder = Builder {
+        file: file.clone(),
+        latest: latest.clone(),
+        unsaved: 0.into(),
+        budget: options.unsaved,
+    };
     let mut world = World::with_store(latest.clone(), Some(Box::new(builder)));
     let filled = fill(&mut world);
 
@@ -84,21 +66,18 @@ pub(super) fn build<T>(
     let result = filled?;
     // `fill` may have put another world in this one's place, whose stored slots are in another file.
     let is_own = Arc::ptr_eq(&world.snapshot().0, &latest.get().0);
-    file.write(
-        &world.snapshot(),
-        if is_own { Purpose::Checkpoint } else { Purpose::Backup },
-        None,
-    )?;
-    file.staged.publish().map(|_| result)
+    let purpose = if is_own { Purpose::Checkpoint } else { Purpose::Backup };
+    publish(file, &world.snapshot(), purpose, &Progress::default()).map(|_| result)
 }
 
 impl Store for Builder {
     fn prepare(&self) -> Result<()> {
         let file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
         let file = file.as_ref().ok_or_else(finished)?;
-        if self.unsaved.load(Relaxed) > file.options.unsaved {
-            let view = self.latest.get();
-            self.latest.publish(file.write(&view, Purpose::Checkpoint, view.source.clone())?);
+        if self.unsaved.load(Relaxed) > self.budget {
+            let (view, pause) = (self.latest.get(), &mut || Ok(()));
+            let writer = TreeWriter::new(file.appender(pause), Purpose::Checkpoint);
+            self.latest.publish(writer.write(&view, view.source.clone())?.1);
             self.unsaved.store(0, Relaxed);
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::sync::MutexGuard;
 
 use super::PAGE;
-use super::appender::Appender;
+use super::appender::{Appender, Pause};
 use super::header::Header;
 use super::live_file::LiveFile;
 use super::log_writer::zero;
@@ -16,11 +16,9 @@ use crate::world::view::View;
 /// Proof that no other checkpoint or compaction is running.
 pub(super) type Job<'a> = MutexGuard<'a, ()>;
 
-/// Called between the bounded steps of upkeep, with no lock held but the job's. An error gives up.
-pub(super) type Pause<'a> = &'a mut dyn FnMut() -> Result<()>;
-
 impl Writer {
-    /// Commits go on meanwhile, in the same log. If this fails, the log still holds everything.
+    /// Commits go on meanwhile, in the same log, and `pause` is called with no lock held but the job's.
+    /// If this fails, the log still holds everything.
     pub(super) fn checkpoint(&self, job: &Job<'_>, pause: Pause<'_>) -> Result<()> {
         let open = self.gate.lock();
         let (live, view) = (open.live.clone(), self.latest.get());
@@ -92,13 +90,9 @@ impl Writer {
         // Each batch is synced by itself, so that no commit's sync has much of it to flush.
         let pause = &mut || live.sync(Barrier::Pacing).and_then(|()| pause());
         let out = Appender::new(&live.file, &live.space, pause);
-        let writer = TreeWriter {
-            out,
-            purpose: Purpose::Checkpoint,
-            cache: Some(&self.cache),
-            progress: Default::default(),
-        };
-        writer.write(view, view.source.clone())
+        TreeWriter::new(out, Purpose::Checkpoint)
+            .warming(&self.cache)
+            .write(view, view.source.clone())
     }
 
     /// Makes the log's next stretch ahead of need, if it is time.

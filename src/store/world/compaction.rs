@@ -3,16 +3,18 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, PoisonError};
 
-use super::appender::{Appender, Space};
-use super::checkpoint::{Job, Pause};
+use super::appender::Pause;
+use super::checkpoint::Job;
 use super::header::{BODY, Header, Slots};
 use super::live_file::LiveFile;
+use super::new_file::NewFile;
+use super::progress::Progress;
 use super::source::source_of;
 use super::tree_writer::{Purpose, TreeWriter};
 use super::writer::{Log, Open, Writer};
 use crate::error::Result;
+use crate::store::fs::os::orphan::Orphan;
 use crate::store::fs::{Barrier, StagedFile};
-use crate::world::tree::load::Source;
 use crate::world::view::View;
 
 /// Commits are held for the last round of catching up. Earlier rounds go on until that has about this
@@ -21,13 +23,6 @@ const LAST_ROUND: u64 = 1 << 20;
 const MAX_ROUNDS: usize = 4;
 /// How many batches a compaction that has fallen behind writes between two commits.
 const BATCHES_A_TURN: u32 = 8;
-
-/// The file that is to take the live one's place.
-struct Successor {
-    staged: StagedFile,
-    space: Space,
-    source: Arc<Source>,
-}
 
 impl Writer {
     /// About how many bytes of the file the latest commit needs, and how many it does not.
@@ -40,10 +35,21 @@ impl Writer {
     }
 
     /// If this fails before the rename, the old file goes on as it was. After it, the writer is poisoned.
-    pub(super) fn compact(&self, _: &Job<'_>, pause: Pause<'_>) -> Result<()> {
+    pub(super) fn compact(&self, _: &Job<'_>, progress: &Progress, pause: Pause<'_>) -> Result<()> {
         let successor = self.successor()?;
+        let source = source_of(&successor.staged.file, &self.cache)?;
+        let write = |view: &View, purpose, progress: &Progress, pause: Pause<'_>| {
+            // A commit's sync may wait for other files' data, so each batch is synced by itself.
+            let pause = &mut || successor.staged.file.sync(Barrier::Pacing).and_then(|()| pause());
+            let writer = TreeWriter::new(successor.appender(pause), purpose);
+            writer.warming(&self.cache).reporting(progress).write(view, Some(source.clone()))
+        };
+        let catch_up = |newer: &View, pause: Pause<'_>| {
+            write(newer, Purpose::Checkpoint, &Progress::default(), pause)
+        };
+
         let (mut header, mut stored) =
-            self.write_to(&successor, &self.latest.get(), Purpose::Compaction, pause)?;
+            write(&self.latest.get(), Purpose::Compaction, progress, pause)?;
         let mut last_round = stored.stored_len();
         for _ in 0..MAX_ROUNDS {
             successor.staged.file.sync(Barrier::Pacing)?;
@@ -66,18 +72,13 @@ impl Writer {
                 }
                 Ok(())
             };
-            (header, stored) = self.write_to(&successor, &newer, Purpose::Checkpoint, paced)?;
+            (header, stored) = catch_up(&newer, paced)?;
         }
 
         let mut open = self.gate.lock();
         let latest = self.latest.get();
         if latest.commit != stored.commit {
-            (header, stored) = self.write_to(
-                &successor,
-                &latest.rebased(&stored)?,
-                Purpose::Checkpoint,
-                &mut || Ok(()),
-            )?;
+            (header, stored) = catch_up(&latest.rebased(&stored)?, &mut || Ok(()))?;
         }
         self.switch(&mut open, successor, header, stored)
     }
@@ -85,61 +86,30 @@ impl Writer {
     /// Replaces the whole file with a copy of a later version of its world.
     pub(super) fn replace_with(&self, _: &Job<'_>, later: &View) -> Result<()> {
         let successor = self.successor()?;
-        let (header, stored) = self.write_to(&successor, later, Purpose::Backup, &mut || Ok(()))?;
+        let source = source_of(&successor.staged.file, &self.cache)?;
+        let (header, stored) = TreeWriter::new(successor.appender(&mut || Ok(())), Purpose::Backup)
+            .reporting(&self.options.progress)
+            .write(later, Some(source))?;
         self.switch(&mut self.gate.lock(), successor, header, stored)
     }
 
-    fn successor(&self) -> Result<Successor> {
+    /// The file that is to take the live one's place.
+    fn successor(&self) -> Result<NewFile> {
         let live = self.live();
         live.check()?;
-        let staged = StagedFile::successor_of(&live.file)?;
-        Ok(Successor {
-            source: source_of(&staged.file, &self.cache)?,
-            staged,
-            space: Space::after(BODY),
-        })
-    }
-
-    fn write_to(
-        &self,
-        successor: &Successor,
-        view: &View,
-        purpose: Purpose,
-        pause: Pause<'_>,
-    ) -> Result<(Header, View)> {
-        // On some file systems a commit's sync waits for other files' data, so little is left unsynced.
-        let (file, mut batches) = (&successor.staged.file, 0);
-        let pause = &mut || {
-            batches += 1;
-            if batches % 4 == 0 { file.sync(Barrier::Pacing) } else { Ok(()) }
-                .and_then(|()| pause())
-        };
-        let cache = (purpose != Purpose::Backup).then_some(&*self.cache);
-        let progress = if purpose == Purpose::Checkpoint {
-            Default::default()
-        } else {
-            self.options.progress.clone()
-        };
-        let writer = TreeWriter {
-            out: Appender::new(file, &successor.space, pause),
-            purpose,
-            cache,
-            progress,
-        };
-        writer.write(view, Some(successor.source.clone()))
+        StagedFile::successor_of(&live.file).map(NewFile::new)
     }
 
     /// Gives the successor the name. It is a closed file, in which the next commit starts a log.
     fn switch(
         &self,
         open: &mut Open,
-        successor: Successor,
+        successor: NewFile,
         header: Header,
         stored: View,
     ) -> Result<()> {
         open.live.check()?;
-        successor.staged.file.write(0, &header.encode_both())?;
-        let file = successor.staged.replace(&open.live.file)?;
+        let file = successor.finish(&header)?.replace(&open.live.file)?;
         let live = Arc::new(LiveFile::new(
             file,
             header.end,
@@ -148,8 +118,14 @@ impl Writer {
         let old = std::mem::replace(open, Open { live, log: Log::None });
         let stored_len = stored.stored_len();
         self.replace_latest(stored, stored_len);
-        self.retired.lock().unwrap_or_else(PoisonError::into_inner).push(old.live);
         // A commit to the new file would be lost if the old one came back.
-        open.live.or_poison(|file| file.sync_name(Barrier::SuccessorName))
+        let named = open.live.or_poison(|file| file.sync_name(Barrier::SuccessorName));
+        // Until the new name is durable, a crash could bring the old file back, so it must stay whole.
+        if named.is_ok() && self.options.has_thread {
+            let orphan = Orphan::adopt(&old.live.file.file);
+            self.orphans.lock().unwrap_or_else(PoisonError::into_inner).extend(orphan);
+        }
+        self.retired.lock().unwrap_or_else(PoisonError::into_inner).push(old.live);
+        named
     }
 }

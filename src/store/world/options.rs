@@ -1,11 +1,12 @@
 //! How world files are made, opened and kept.
 
-use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::follower::Follower;
+use super::progress::Progress;
 use super::upkeep::FileStore;
 use super::{builder, verify};
 use crate::error::{Error, Result};
@@ -106,12 +107,13 @@ impl WorldOptions {
         Self { sync_within: time, ..self }
     }
 
-    /// Is told how much is done, and of how much, during each save, compaction, load and verification.
+    /// Is told how much is done, and of how much, during each save, load, verification and
+    /// [compaction](World::compact) that you ask for. Upkeep in the background never calls it.
     pub fn progress(
         self,
-        report: impl Fn(u64, u64) + Send + Sync + std::panic::RefUnwindSafe + 'static,
+        report: impl Fn(u64, u64) + Send + Sync + RefUnwindSafe + 'static,
     ) -> Self {
-        Self { progress: Progress { report: Some(Arc::new(report)), done: 0, total: 0 }, ..self }
+        Self { progress: Progress::new(report), ..self }
     }
 
     /// As [`World::create`].
@@ -162,7 +164,7 @@ impl WorldOptions {
     /// As [`World::load`].
     pub fn load(&self, path: impl AsRef<Path>) -> Result<World> {
         let loaded = verify::load(&*self.reader(path)?.latest()?, &self.progress)?;
-        Ok(Snapshot(Arc::new(loaded)).into())
+        Ok(Snapshot(Arc::new(loaded)).fork())
     }
 
     /// As [`Reader::open`].
@@ -219,30 +221,5 @@ impl WorldOptions {
     /// Compacts as soon as the dead bytes pass the live ones by this much.
     pub fn dead(self, bytes: u64) -> Self {
         Self { dead: bytes, ..self }
-    }
-}
-
-/// Tells the caller how a long job is going.
-#[derive(Clone, Default)]
-pub(super) struct Progress {
-    report: Option<Arc<dyn Fn(u64, u64) + Send + Sync + std::panic::RefUnwindSafe>>,
-    done: u64,
-    total: u64,
-}
-
-impl Progress {
-    pub(super) fn start(&mut self, total: u64) {
-        (self.done, self.total) = (0, total);
-    }
-
-    pub(super) fn advance(&mut self, amount: u64) {
-        self.done += amount;
-        self.report.iter().for_each(|report| report(self.done, self.total));
-    }
-}
-
-impl fmt::Debug for Progress {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Progress").finish_non_exhaustive()
     }
 }

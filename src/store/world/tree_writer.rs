@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use super::appender::Appender;
 use super::header::Header;
-use super::options::Progress;
+use super::progress::Progress;
 use super::root;
 use crate::error::{Error, Result};
 use crate::world::parallel;
-use crate::world::tile::codec::{Effort, Form};
+use crate::world::tile::codec::Effort;
 use crate::world::tree::cache::{Cache, Entry};
 use crate::world::tree::codec::encode_node;
 use crate::world::tree::load::{Loader, Source};
 use crate::world::tree::plane::Plane;
 use crate::world::tree::slot::{Content, Place, Slot};
-use crate::world::tree::square::{FANOUT, STEP, Square};
+use crate::world::tree::square::{FANOUT, Square};
 use crate::world::view::View;
 
 /// What a write is for.
@@ -29,14 +29,26 @@ pub(super) enum Purpose {
 }
 
 pub(super) struct TreeWriter<'a> {
-    pub(super) out: Appender<'a>,
-    pub(super) purpose: Purpose,
-    /// Is given the tiles that are about to leave memory.
-    pub(super) cache: Option<&'a Cache>,
-    pub(super) progress: Progress,
+    out: Appender<'a>,
+    purpose: Purpose,
+    cache: Option<&'a Cache>,
+    progress: Progress,
 }
 
-impl TreeWriter<'_> {
+impl<'a> TreeWriter<'a> {
+    pub(super) fn new(out: Appender<'a>, purpose: Purpose) -> Self {
+        Self { out, purpose, cache: None, progress: Progress::default() }
+    }
+
+    /// Gives the cache the tiles that are about to leave memory.
+    pub(super) fn warming(self, cache: &'a Cache) -> Self {
+        Self { cache: Some(cache), ..self }
+    }
+
+    pub(super) fn reporting(self, progress: &Progress) -> Self {
+        Self { progress: progress.clone(), ..self }
+    }
+
     /// Writes the view, with its root. Returns the header of a closed file that holds it, and an equal
     /// view that is all in the file, which it reads through `source`.
     pub(super) fn write(
@@ -44,7 +56,7 @@ impl TreeWriter<'_> {
         view: &View,
         source: Option<Arc<Source>>,
     ) -> Result<(Header, View)> {
-        self.progress.start(view.planes.iter().map(|plane| plane.root.content.weight()).sum());
+        self.progress = self.progress.through(view);
         let mut stored = View { source, ..view.duplicate() };
         for (tree, plane) in view.trees().zip(&mut stored.planes) {
             *plane = Plane {
@@ -87,16 +99,15 @@ impl TreeWriter<'_> {
             return Ok(Content::stored_node(Place::DAMAGED, 0));
         };
         // Upkeep leaves the other cores to the program.
-        let has_tiles = matches!(loader.spec.form, Form::Tiles(_))
-            && square.shift == loader.spec.leaf_shift() + STEP;
-        let ahead = if has_tiles && self.purpose == Purpose::Backup { 0..FANOUT } else { 0..0 };
-        let mut encoded =
-            parallel::map(ahead.collect(), |i| {
-                node[i].content.uniform().is_none().then(|| {
-                    loader.encoded(&node[i], square.child(i).area().top_left(), Effort::Small)
-                })
-            })
-            .into_iter();
+        let is_ahead = self.purpose == Purpose::Backup;
+        let mut encoded = parallel::tiles(
+            loader,
+            &node[..if is_ahead { FANOUT } else { 0 }],
+            square,
+            |slot, point| {
+                slot.content.uniform().is_none().then(|| loader.encoded(slot, point, Effort::Small))
+            },
+        );
 
         let mut children = Slot::split(0, 0);
         for (i, child) in Arc::make_mut(&mut children).iter_mut().enumerate() {

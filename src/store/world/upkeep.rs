@@ -7,6 +7,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use super::options::WorldOptions;
+use super::progress::Progress;
 use super::writer::{Log, Writer};
 use crate::error::{Error, Result};
 use crate::store::fs::{Barrier, DiskFile};
@@ -15,6 +16,9 @@ use crate::world::view::View;
 
 /// The longest that the thread sleeps, and how long it waits before it tries again after a failure.
 const TICK: Duration = Duration::from_millis(500);
+
+/// How long it leaves the disk to commits between two steps of freeing a replaced file.
+const BREATH: Duration = Duration::from_millis(1);
 
 /// After a compaction has failed, the next waits this many times as long as that one took.
 const BACK_OFF: u32 = 20;
@@ -45,6 +49,7 @@ impl FileStore {
             is_closing: is_closing.clone(),
             last_sync: Instant::now(),
             next_compaction: Instant::now(),
+            last_measured: (Instant::now(), 0),
         };
         let spawn =
             || thread::Builder::new().name("bytegrid upkeep".into()).spawn(|| background.run());
@@ -83,11 +88,10 @@ impl FileStore {
         // Whatever fails from here on, no commit is lost.
         live.sync_log(Barrier::Sync)?;
         let compact_if_due = || {
-            let ((live, dead), unsaved) =
-                (writer.live_and_dead_bytes(), writer.unsaved.load(Relaxed) as u64);
+            let (live, dead) = writer.live_and_dead_bytes();
             // A file that cannot be replaced merely stays larger.
-            dead > (live + unsaved) / 2 + DEAD_AT_CLOSE
-                && writer.compact(&job, &mut || Ok(())).is_ok()
+            dead > live / 2 + DEAD_AT_CLOSE
+                && writer.compact(&job, &Progress::default(), &mut || Ok(())).is_ok()
         };
         if !compact_if_due() {
             writer.end_log(&job)?;
@@ -137,13 +141,16 @@ struct Background {
     is_closing: Arc<AtomicBool>,
     last_sync: Instant,
     next_compaction: Instant,
+    /// When the dead bytes were last measured, and where the file ended then.
+    last_measured: (Instant, u64),
 }
 
 impl Background {
     fn run(mut self) {
         let mut last_failure: Option<Instant> = None;
         while !self.is_closing.load(Relaxed) {
-            thread::park_timeout(self.sync_period().min(TICK));
+            let is_shrinking = self.writer.shrink_orphans();
+            thread::park_timeout(if is_shrinking { BREATH } else { self.sync_period().min(TICK) });
             let outcome = if last_failure.is_some_and(|when| when.elapsed() < TICK) {
                 self.sync_if_due()
             } else {
@@ -174,10 +181,10 @@ impl Background {
         let writer = self.writer.clone();
         self.between_steps()?;
         let Some(job) = writer.try_job() else { return Ok(()) };
-        let ((live, dead), start) = (writer.live_and_dead_bytes(), Instant::now());
-        let may_compact = start >= self.next_compaction && writer.with_log(|_| ()).is_some();
-        let compacted = if may_compact && dead > live.saturating_add(writer.options.dead) {
-            let compacted = writer.compact(&job, &mut || self.between_steps());
+        let start = Instant::now();
+        let compacted = if start >= self.next_compaction && self.is_compaction_due() {
+            let compacted =
+                writer.compact(&job, &Progress::default(), &mut || self.between_steps());
             compacted.inspect_err(|_| self.next_compaction = start + start.elapsed() * BACK_OFF)
         } else {
             Ok(())
@@ -189,12 +196,25 @@ impl Background {
         compacted
     }
 
+    /// Measuring visits every unsaved node, so it waits for the file to grow or for a tick to pass.
+    fn is_compaction_due(&mut self) -> bool {
+        let (writer, (when, old_end)) = (&self.writer, self.last_measured);
+        let end = writer.live().space.end();
+        if writer.with_log(|_| ()).is_none() || (end == old_end && when.elapsed() < TICK) {
+            return false;
+        }
+        self.last_measured = (Instant::now(), end);
+        let (live, dead) = writer.live_and_dead_bytes();
+        dead > live.saturating_add(writer.options.dead)
+    }
+
     /// The short chores, which must not wait for a long job to end.
     fn between_steps(&mut self) -> Result<()> {
         if self.is_closing.load(Relaxed) {
             return Err(Error::invalid("upkeep", "the world is closing"));
         }
         self.writer.free_retired();
+        self.writer.shrink_orphans();
         self.sync_if_due()?;
         self.writer.prepare_stretch(&mut || Ok(()))
     }
@@ -226,7 +246,9 @@ impl Upkeep {
 
     /// Runs a compaction.
     pub fn compact(&self, mut between_steps: impl FnMut() -> Result<()>) -> Result<()> {
-        self.0.compact(&self.0.job(), &mut between_steps).map(|()| self.0.free_retired())
+        self.0
+            .compact(&self.0.job(), &Progress::default(), &mut between_steps)
+            .map(|()| self.0.free_retired())
     }
 
     /// Makes the log's next stretch, if it is time.

@@ -4,18 +4,17 @@ use std::sync::Arc;
 
 use super::follower::while_the_log_lasts;
 use super::header::Slots;
-use super::options::Progress;
+use super::progress::Progress;
 use super::replay;
 use super::source::file_of;
 use crate::error::{Damage, Error, Result};
 use crate::store::fs::DiskFile;
 use crate::world::parallel;
 use crate::world::tile::Leaf;
-use crate::world::tile::codec::Form;
 use crate::world::tree::cache::Cache;
 use crate::world::tree::load::Loader;
 use crate::world::tree::slot::{Content, Slot};
-use crate::world::tree::square::{EVERYWHERE, FANOUT, STEP, Square};
+use crate::world::tree::square::{EVERYWHERE, FANOUT, Square};
 use crate::world::view::View;
 
 /// Checking stops at this many damaged places.
@@ -39,9 +38,7 @@ struct Scan {
 
 impl Scan {
     fn new(view: &View, progress: &Progress, keeps_leaves: bool) -> Self {
-        let mut progress = progress.clone();
-        progress.start(view.planes.iter().map(|plane| plane.root.content.weight()).sum());
-        Self { keeps_leaves, damage: Vec::new(), progress }
+        Self { keeps_leaves, damage: Vec::new(), progress: progress.through(view) }
     }
 
     fn run(mut self, view: &View) -> Result<View> {
@@ -103,14 +100,10 @@ impl Scan {
         mut node: Arc<[Slot; FANOUT]>,
         square: Square,
     ) -> Result<Option<Content>> {
-        let has_tiles = matches!(loader.spec.form, Form::Tiles(_))
-            && square.shift == loader.spec.leaf_shift() + STEP;
-        let mut read = parallel::map((0..if has_tiles { FANOUT } else { 0 }).collect(), |i| {
-            let is_in_file = matches!(node[i].content, Content::Stored(_) | Content::Pending(_));
-            is_in_file
-                .then(|| loader.read_leaf(&node[i].content, square.child(i).area().top_left()))
-        })
-        .into_iter();
+        let mut read = parallel::tiles(loader, &node[..], square, |slot, point| {
+            let is_in_file = matches!(slot.content, Content::Stored(_) | Content::Pending(_));
+            is_in_file.then(|| loader.read_leaf(&slot.content, point))
+        });
         for (i, child) in Arc::make_mut(&mut node).iter_mut().enumerate() {
             *child = self.slot(loader, child, square.child(i), read.next().flatten())?;
         }

@@ -12,17 +12,14 @@ use super::options::WorldOptions;
 use super::replay;
 use super::root::encode_description;
 use crate::error::{Error, Result};
+use crate::store::fs::os::orphan::Orphan;
 use crate::store::fs::{Barrier, DiskFile};
 use crate::store::log::{HEAD, Turns};
 use crate::world::delta::{DeltaWriter, Since};
 use crate::world::reader::Latest;
-use crate::world::tile::codec::Effort;
 use crate::world::tree::cache::Cache;
 use crate::world::tree::square::EVERYWHERE;
 use crate::world::view::{Snapshot, View};
-
-/// A record's length is a `u32`.
-const MAX_RECORD: usize = u32::MAX as usize - (1 << 20);
 
 /// A commit with a longer record has replaced so many tiles that freeing them is left to upkeep, unless
 /// that has fallen this many behind.
@@ -47,6 +44,8 @@ pub(super) struct Writer {
     /// Trees and files that have been replaced. They are kept until nothing else holds them, so that the
     /// work of freeing them never falls to a commit.
     pub(super) retired: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
+    /// Files that compactions have replaced, whose space the thread gives back.
+    pub(super) orphans: Mutex<Vec<Orphan>>,
     /// The latest failure of upkeep in the background, until the caller takes it.
     pub(super) failure: Mutex<Option<Error>>,
 }
@@ -90,6 +89,7 @@ impl Writer {
             gate: Turns::new(open),
             job: Mutex::new(()),
             retired: Mutex::default(),
+            orphans: Mutex::default(),
             failure: Mutex::default(),
         };
         match writer.recover() {
@@ -208,6 +208,13 @@ impl Writer {
         drop(retired);
         drop(unused);
     }
+
+    /// Frees a little of the replaced files, and returns whether more of that is due soon.
+    pub(super) fn shrink_orphans(&self) -> bool {
+        let mut orphans = self.orphans.lock().unwrap_or_else(PoisonError::into_inner);
+        orphans.retain_mut(Orphan::step);
+        orphans.iter().any(Orphan::is_shrinking)
+    }
 }
 
 /// The record of the commit that makes `view` of `base`, with room for its head.
@@ -215,13 +222,7 @@ fn record(base: &View, view: &View) -> Result<Vec<u8>> {
     let mut out = Vec::with_capacity(super::PAGE as usize);
     out.resize(HEAD, 0);
     encode_description(view, Some(base), &mut out);
-    let mut delta = DeltaWriter {
-        out: &mut out,
-        view,
-        base: Some(base),
-        effort: Effort::Quick,
-        limit: ("the commit", MAX_RECORD),
-    };
+    let mut delta = DeltaWriter::for_commit(&mut out, base, view);
     for (index, plane) in
         view.planes.iter().enumerate().filter(|(_, plane)| plane.root.commit > base.commit)
     {

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use super::blocks::Placed;
 use super::piece::Grain;
 use super::{Changes, Pair};
-use crate::catalog::Catalog;
+use crate::catalog::{Catalog, IdSet};
 use crate::encoding::link::BlockId;
 use crate::error::{Error, Result};
 use crate::geometry::Area;
@@ -16,7 +17,7 @@ impl Transaction<'_> {
     /// [`Error::ChangeConflict`], and names the first place that is not.
     ///
     /// A layer is found by its identity, or else by its name. A block must be just as it was, with the
-    /// same shape, id and data.
+    /// same shape, kind and data. After a [migration](Self::migrate_catalog), kinds are found by name.
     pub fn apply(&mut self, changes: &Changes) -> Result<()> {
         self.atomically(|tx| {
             // The new bounds may be wider or narrower, so there are none until all is written.
@@ -59,13 +60,14 @@ impl Transaction<'_> {
     }
 
     fn apply_to_blocks(&mut self, changes: &Changes) -> Result<()> {
-        let [going, coming] = &changes.blocks;
+        let ([going, coming], [old_kinds, new_kinds]) = (&changes.blocks, &changes.kinds);
+        let ids = ids_in(self.catalog(), going, old_kinds)?;
         for block in going {
             let (origin, conflict) =
                 (block.origin(), || format!("the block at cell {}", block.origin()));
             let found = self.footprint(origin)?.filter(|found| {
                 (found.block.origin, found.block.id, &found.shape)
-                    == (origin, block.id, &block.shape)
+                    == (origin, ids[&block.id], &block.shape)
             });
             let found = found.ok_or_else(|| Error::ChangeConflict { place: conflict() })?;
             expect(self.string(BLOCK_DATA, origin)? == block.data, || {
@@ -73,17 +75,12 @@ impl Transaction<'_> {
             })?;
             self.erase_block(&found)?;
         }
-        match &changes.catalogs {
-            Some([_, new]) if changes.is_cropped => {
-                coming.iter().try_for_each(|block| {
-                    expect(self.catalog().get(block.id) == new.get(block.id), || kind(block.id))
-                })?;
-            }
-            Some(catalogs) => self.set_catalog(changed_catalog(self.catalog(), catalogs)?)?,
-            None => {}
+        if let Some(catalogs) = &changes.catalogs {
+            self.set_catalog(changed_catalog(self.catalog(), catalogs)?)?;
         }
+        let ids = ids_in(self.catalog(), coming, new_kinds)?;
         coming.iter().try_for_each(|block| {
-            match self.put_block(block.top_left, block.id, &block.shape, block.data.clone()) {
+            match self.put_block(block.top_left, ids[&block.id], &block.shape, block.data.clone()) {
                 Err(Error::OccupiedAt { point }) => Err(Error::ChangeConflict {
                     place: format!("cell {point}, which holds another block,"),
                 }),
@@ -100,6 +97,19 @@ impl Changes {
         let pieces = self.cells.iter().chain(of_layers).map(|piece| piece.area);
         pieces.chain(self.data.iter().map(|&(point, _)| point.into()))
     }
+}
+
+/// What the id of each block, whose kind is in `kinds`, is in `catalog`.
+fn ids_in(
+    catalog: &Catalog,
+    blocks: &[Placed],
+    kinds: &Catalog,
+) -> Result<BTreeMap<BlockId, BlockId>> {
+    let used: IdSet = blocks.iter().map(|block| block.id).collect();
+    let missing = |id| Error::ChangeConflict {
+        place: kinds.get(id).map_or_else(|| kind(id), |kind| format!("the kind {:?}", kind.name)),
+    };
+    used.iter().map(|id| Ok((id, kinds.id_in(catalog, id).ok_or_else(|| missing(id))?))).collect()
 }
 
 /// `catalog`, with each kind that differs between the two changed likewise.

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use hashbrown::{HashMap, HashSet};
 
 use super::{Bytes, Pair};
+use crate::catalog::Catalog;
 use crate::encoding::link::BlockId;
 use crate::encoding::shape::Shape;
 use crate::error::Result;
 use crate::geometry::{Area, Point};
+use crate::grid::brick_layer::BrickLayer;
 use crate::memory;
 use crate::world::tree::plane::BLOCK_DATA;
 use crate::world::view::{BrickReader, View};
@@ -36,6 +38,11 @@ impl Placed {
     }
 }
 
+/// The parts of two catalogs that describe the blocks of each side.
+pub(super) fn kinds_of(blocks: &Pair<Vec<Placed>>, catalogs: Pair<&Catalog>) -> Pair<Catalog> {
+    [0, 1].map(|side| catalogs[side].part_for(blocks[side].iter().map(|block| block.id).collect()))
+}
+
 /// Keeps one copy of each shape, since a shape is large and most blocks share theirs.
 #[derive(Default)]
 pub(super) struct Shapes(HashSet<Arc<Shape>>);
@@ -56,7 +63,7 @@ pub(super) struct Gatherer<'a> {
 
 impl<'a> Gatherer<'a> {
     pub(super) fn new(views: Pair<&'a View>) -> Self {
-        let views = views.map(|view| (view, BrickReader::new(view)));
+        let views = views.map(|view| (view, view.brick_layer()));
         Self {
             views,
             origins: Default::default(),

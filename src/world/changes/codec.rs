@@ -61,6 +61,7 @@ impl Changes {
                 put_bytes(out, &block.data);
             });
         }
+        self.kinds.iter().for_each(|kinds| out.sized(&kinds.to_bytes()));
         Envelope::seal(bytes)
     }
 
@@ -97,8 +98,7 @@ fn decode(input: &mut Reader<'_>) -> Option<Changes> {
         flag_names: input.list(Flag::ALL.len(), |input| {
             Some((*Flag::ALL.get(usize::from(input.u8()?))?, pair(input, decode_flag_name)?))
         })?,
-        catalogs: input
-            .option(|input| pair(input, |input| Catalog::from_bytes(input.sized()?).ok()))?,
+        catalogs: input.option(|input| pair(input, catalog))?,
         metadata: input.list(2 * MAX_METADATA_NAMES, |input| {
             let name = input.text().filter(|name| !name.is_empty())?;
             Some((name.to_owned(), pair(input, |input| bytes(input, MAX_METADATA))?))
@@ -110,6 +110,7 @@ fn decode(input: &mut Reader<'_>) -> Option<Changes> {
             Some((point, pair(input, |input| bytes(input, MAX_DATA))?))
         })?,
         blocks: pair(input, |input| input.list(usize::MAX, |input| block(input, &mut shapes)))?,
+        kinds: pair(input, catalog)?,
     })
 }
 
@@ -118,6 +119,10 @@ fn pair<'a, T>(
     mut read: impl FnMut(&mut Reader<'a>) -> Option<T>,
 ) -> Option<Pair<T>> {
     Some([read(input)?, read(input)?])
+}
+
+fn catalog(input: &mut Reader<'_>) -> Option<Catalog> {
+    Catalog::from_bytes(input.sized()?).ok()
 }
 
 fn bytes(input: &mut Reader<'_>, limit: u32) -> Option<Bytes> {

@@ -35,12 +35,13 @@ impl Changes {
             });
             LayerChange { layer: change.layer.clone(), pieces: pieces.collect() }
         });
+        let blocks = blocks::cropped(&self.blocks, area);
         Self {
-            catalogs: self.catalogs.clone(),
             cells,
             layers: layers.filter(LayerChange::alters_values).collect(),
             data: self.data.iter().filter(|(point, _)| area.contains(point)).cloned().collect(),
-            blocks: blocks::cropped(&self.blocks, area),
+            kinds: blocks::kinds_of(&blocks, self.kinds.each_ref()),
+            blocks,
             is_cropped: true,
             ..Self::default()
         }
@@ -52,12 +53,14 @@ impl Transaction<'_> {
     /// the world alone. Blocks that touch the area go and come whole.
     ///
     /// This applies the [cropped](Changes::cropped) changes, and its time follows the difference within
-    /// the area.
+    /// the area. A layer that has been removed since stays so, and one that has been made again under the
+    /// same name gets its values back.
     pub fn restore(&mut self, area: Area, earlier: &View) -> Result<()> {
         self.check_writable(area)?;
         // A block that touches the area may differ only in cells outside it.
         let around = rounded_out(area.grown(crate::encoding::shape::Shape::MAX_SIDE));
-        let changes = Differ::new([self, earlier], around).on_the_ground()?.cropped(area);
+        let differ = Differ::new([self, earlier], around).matching_names();
+        let changes = differ.on_the_ground()?.cropped(area);
         self.apply(&changes)
     }
 }

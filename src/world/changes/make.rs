@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::blocks::Gatherer;
+use super::blocks::{Gatherer, kinds_of};
 use super::piece::Piece;
 use super::{Changes, LayerChange, Pair};
 use crate::encoding::cell::Flag;
@@ -57,12 +57,19 @@ pub(super) struct Differ<'a> {
     views: Pair<&'a View>,
     common_commit: u64,
     area: Area,
+    /// Whether a layer that only one view has is taken for a like one of its name that only the other has.
+    matches_names: bool,
 }
 
 impl<'a> Differ<'a> {
     /// Looks for differences only in `area`, which is whole tiles.
     pub(super) fn new(views: Pair<&'a View>, area: Area) -> Self {
-        Self { views, common_commit: views[0].common_commit(views[1]), area }
+        let common_commit = views[0].common_commit(views[1]);
+        Self { views, common_commit, area, matches_names: common_commit == 0 }
+    }
+
+    pub(super) fn matching_names(self) -> Self {
+        Self { matches_names: true, ..self }
     }
 
     /// All the changes but those to the bounds, flag names and metadata.
@@ -89,7 +96,8 @@ impl<'a> Differ<'a> {
                 .filter(|&point| unless_equal(piece.get(Width::BYTE, point)).is_some());
             changed.try_for_each(|point| gatherer.take(point))?;
         }
-        Ok(Changes { blocks: gatherer.blocks, ..changes })
+        let kinds = kinds_of(&gatherer.blocks, self.views.map(View::catalog));
+        Ok(Changes { blocks: gatherer.blocks, kinds, ..changes })
     }
 
     fn trees(&self, plane: usize) -> Pair<Tree<'a>> {
@@ -129,10 +137,7 @@ impl<'a> Differ<'a> {
         };
         let is_same = |a: &LayerInfo, b: &LayerInfo| {
             let is_namesake = || {
-                self.common_commit == 0
-                    && a.name == b.name
-                    && is_only_in(a, new)
-                    && is_only_in(b, old)
+                self.matches_names && a.name == b.name && is_only_in(a, new) && is_only_in(b, old)
             };
             a.is_like(b) && (a.id == b.id || is_namesake())
         };

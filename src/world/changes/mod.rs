@@ -42,7 +42,7 @@ type Bytes = Option<Arc<[u8]>>;
 ///
 /// let mut tx = world.begin()?;
 /// tx.set_flag((3, 4), Flag::F0, true)?; // the same byte
-/// tx.apply(&built.inverse())?;
+/// tx.apply(&built.inverted())?;
 /// assert!(!tx.wall((3, 4), Side::Right)? && tx.get((3, 4))?.flag(Flag::F0));
 /// # Ok::<(), bytegrid::Error>(())
 /// ```
@@ -57,21 +57,21 @@ pub struct Changes {
     data: Vec<(Point, Pair<Bytes>)>,
     /// The blocks that go, and those that come. A block that changes in any way is in both.
     blocks: Pair<Vec<Placed>>,
-    /// Cropped changes alter neither the catalog nor the table of layers. They keep `catalogs` only to
-    /// check that the blocks which they place still mean the same.
+    /// The kinds of those blocks, by which their ids are found again after the catalog has changed.
+    kinds: Pair<Catalog>,
+    /// Cropped changes do not alter the table of layers, though they still describe their layers.
     is_cropped: bool,
 }
 
 impl Changes {
     /// Whether applying them would change nothing.
     pub fn is_empty(&self) -> bool {
-        let catalogs = self.catalogs.clone().filter(|_| self.is_cropped);
-        *self == Self { catalogs, is_cropped: self.is_cropped, ..Self::default() }
+        *self == Self { is_cropped: self.is_cropped, ..Self::default() }
     }
 
     /// The changes that undo these.
     #[must_use]
-    pub fn inverse(&self) -> Self {
+    pub fn inverted(&self) -> Self {
         let mut inverse = self.clone();
         let Self {
             bounds,
@@ -82,6 +82,7 @@ impl Changes {
             layers,
             data,
             blocks,
+            kinds,
             is_cropped: _,
         } = &mut inverse;
         bounds.iter_mut().for_each(|pair| pair.reverse());
@@ -90,6 +91,7 @@ impl Changes {
         metadata.iter_mut().for_each(|(_, pair)| pair.reverse());
         data.iter_mut().for_each(|(_, pair)| pair.reverse());
         blocks.reverse();
+        kinds.reverse();
         layers.iter_mut().for_each(|change| change.layer.reverse());
         let of_layers = layers.iter_mut().flat_map(|change| change.pieces.iter_mut().flatten());
         cells.iter_mut().chain(of_layers).for_each(|piece| piece.values.reverse());
@@ -99,14 +101,9 @@ impl Changes {
     /// Areas that between them hold every cell that may look different, for redrawing. There is about one
     /// for each tile with a change. The cells on both sides of a changed wall or edge are included.
     ///
-    /// If the bounds or an existing kind changed, the one area is [`Area::ALL`].
+    /// If the bounds or the catalog changed, the one area is [`Area::ALL`].
     pub fn areas(&self) -> Vec<Area> {
-        let changes_a_kind = |[old, new]: &Pair<Catalog>| {
-            old.iter().any(|(id, kind)| new.get(id).is_some_and(|new| new != kind))
-        };
-        if self.bounds.is_some()
-            || (!self.is_cropped && self.catalogs.as_ref().is_some_and(changes_a_kind))
-        {
+        if self.bounds.is_some() || self.catalogs.is_some() {
             return vec![Area::ALL];
         }
         let mut by_tile = BTreeMap::<Point, Area>::new();

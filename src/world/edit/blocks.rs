@@ -69,6 +69,16 @@ impl Transaction<'_> {
         })
     }
 
+    /// Gives the block that covers `point` another shape, and keeps its id and its data. The top-left
+    /// corner of its bounding box stays where it is.
+    pub fn reshape_block(
+        &mut self,
+        point: impl Into<Point>,
+        shape: &Shape,
+    ) -> Result<Block<Point>> {
+        self.replace_block(point.into(), |old| (old.bounds.top_left(), shape.clone()))
+    }
+
     /// Hits the block that covers `point`, if any does, as [`Grid::hit`](crate::Grid::hit) would.
     pub fn hit(&mut self, point: impl Into<Point>) -> Result<Option<Hit<Point>>> {
         let Some(footprint) = self.footprint(point)? else { return Ok(None) };

@@ -4,10 +4,10 @@ use super::Transaction;
 use crate::encoding::shape::Shape;
 use crate::error::{Error, Result};
 use crate::geometry::Area;
+use crate::grid::brick_layer::BrickLayer;
 use crate::grid::copy::Cut;
 use crate::world::tile::filter::Filter;
 use crate::world::tree::plane::{BLOCK_DATA, BRICKS};
-use crate::world::view::BrickReader;
 use crate::world::view::edges::Half;
 
 impl Transaction<'_> {
@@ -31,7 +31,7 @@ impl Transaction<'_> {
 
     /// Removes each block with a cell in `area`. It is one step of an edit, and may fail half done.
     pub(super) fn clear_blocks(&mut self, area: Area, cut: Cut) -> Result<()> {
-        let is_damaged = match self.cut_blocks(area, cut) {
+        let is_damaged = match self.brick_layer().cut_blocks(area, cut) {
             Err(Error::Damaged { .. }) if cut == Cut::LeaveOut => true,
             blocks => {
                 blocks?.iter().try_for_each(|block| self.erase_block(block)).map(|()| false)?
@@ -46,7 +46,7 @@ impl Transaction<'_> {
     /// removes what is left of them, unless that is a whole block of a smaller shape.
     fn remove_remnants(&mut self, cleared: Area) -> Result<()> {
         loop {
-            let (bricks, mut remnants) = (BrickReader::new(self), Vec::new());
+            let (bricks, mut remnants) = (self.brick_layer(), Vec::new());
             for part in
                 cleared.grown(Shape::MAX_SIDE).intersection(self.writable()).without(cleared)
             {

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::geometry::{Area, Point};
 use crate::grid::Grid;
 use crate::grid::borrowed::GridRef;
+use crate::grid::brick_layer::BrickLayer;
 use crate::grid::paste::{PasteOptions, check_flag_names};
 use crate::grid::storage::Storage;
 use crate::memory;
@@ -76,7 +77,7 @@ impl Transaction<'_> {
     fn put_grid(&mut self, area: Area, grid: GridRef<'_>) -> Result<()> {
         self.check_writable(area)?;
         grid.check_checksums(grid.bounds())?;
-        grid.check_blocks()?;
+        grid.brick_layer().check_links()?;
         self.atomically(|tx| {
             for flag in Flag::ALL
                 .into_iter()
@@ -183,7 +184,7 @@ impl Transaction<'_> {
         merge: &Merge,
         kept: &HashSet<Point>,
     ) -> Result<()> {
-        for footprint in grid.footprints_in(grid.bounds())? {
+        for footprint in grid.brick_layer().footprints_in(grid.bounds()) {
             let footprint = footprint?;
             if !kept.contains(&area.global(footprint.block.origin)) {
                 self.put_block(

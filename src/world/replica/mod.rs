@@ -5,7 +5,6 @@ mod apply;
 use std::fmt;
 
 use super::delta::{DeltaWriter, Since};
-use super::tile::codec::Effort;
 use super::tile::{SIDE, rounded_out};
 use super::tree::plane::METADATA;
 use super::tree::square::EVERYWHERE;
@@ -17,9 +16,6 @@ use crate::error::{Error, Result};
 use crate::geometry::Area;
 
 const ENVELOPE: Envelope = Envelope { magic: *b"\x89BWUPD\r\n", what: "update" };
-
-/// The most bytes that an update may have. A replica that needs more should start from a backup.
-const MAX_LEN: usize = 256 << 20;
 
 /// What a replica needs to catch up with a snapshot, however many commits it is behind.
 ///
@@ -82,13 +78,7 @@ impl Snapshot {
         self.schema.encode(&mut bytes);
 
         let (had, wanted) = (if from.commit == 0 { Area::default() } else { held(from) }, held(to));
-        let mut delta = DeltaWriter {
-            out: &mut bytes,
-            view: self,
-            base: None,
-            effort: Effort::Small,
-            limit: ("the update", MAX_LEN),
-        };
+        let mut delta = DeltaWriter::for_update(&mut bytes, self);
         delta.plane(METADATA, from.commit, [(EVERYWHERE, Since::Commit(from.commit))])?;
         for (plane, _) in self.planes_on_the_ground() {
             let new_ground = wanted.without(had).map(|part| (part, Since::Nothing));
@@ -148,7 +138,8 @@ fn diverged(lineage: &Lineage, version: Version) -> Error {
     let cause = match lineage.has_forgotten(version.commit) {
         true => "the primary has been opened for writing over 1,024 times since it caught up",
         false => {
-            "it was edited, is a copy of another world, or holds commits that the primary does not"
+            "it was edited, is a copy of another world, holds commits that the primary does not, or \
+             sent a version that is not its `replica_version`"
         }
     };
     Error::Diverged { cause }

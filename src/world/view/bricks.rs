@@ -6,8 +6,12 @@ use super::{Cursor, View};
 use crate::encoding::shape::Shape;
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Point, Pos, Size};
+use crate::grid::brick_layer::BrickLayer;
 use crate::grid::trace::{Block, Bricks, Footprint};
+use crate::kernel::scan::Test;
+use crate::world::tile::filter::Filter;
 use crate::world::tree::plane::BRICKS;
+use crate::world::tree::walk::Tree;
 
 /// The origin is within 63 cells of any cell of its block, and tracing looks 64 further.
 const FRAME: Size = Size::new(512, 512);
@@ -16,38 +20,60 @@ const MIDDLE: Pos = Pos::new(256, 256);
 type Framed<'a> = Bricks<&'a dyn Fn(usize) -> u8>;
 
 /// Reads blocks, and remembers its last few tiles.
+#[derive(Clone)]
 pub(crate) struct BrickReader<'a> {
+    tree: Tree<'a>,
     bytes: RefCell<Cursor<'a, u8>>,
     /// The tiles that a replica of only a part of a world holds. Their edge may cut blocks.
     held: Option<Area>,
 }
 
-impl<'a> BrickReader<'a> {
-    pub(crate) fn new(view: &'a View) -> Self {
-        let held = view.upstream.as_ref().and_then(|upstream| upstream.version.area);
-        Self { bytes: RefCell::new(Cursor::new(view.tree(BRICKS))), held }
+impl View {
+    pub(crate) fn brick_layer(&self) -> BrickReader<'_> {
+        let held = self.upstream.as_ref().and_then(|upstream| upstream.version.area);
+        let tree = self.tree(BRICKS);
+        BrickReader { tree, bytes: RefCell::new(Cursor::new(tree)), held }
+    }
+}
+
+impl BrickLayer<Point> for BrickReader<'_> {
+    fn limits(&self) -> Area {
+        Area::ALL
     }
 
-    /// The brick byte at `point`, which is 0 past the world's limits.
+    /// It is 0 past the world's limits.
     #[inline]
-    pub(crate) fn byte(&self, point: Point) -> Result<u8> {
+    fn byte(&self, point: Point) -> Result<u8> {
         if Area::ALL.contains(point) { self.bytes.borrow_mut().get(point) } else { Ok(0) }
     }
 
-    pub(crate) fn block_at(&self, point: Point) -> Result<Option<Block<Point>>> {
+    fn find_passing(self, area: Area, test: Test) -> impl Iterator<Item = Result<Point>> {
+        self.tree.find(area, Filter::Byte(test))
+    }
+
+    fn count_passing(&self, test: Test) -> Result<u64> {
+        self.tree.count(Area::ALL, Filter::Byte(test))
+    }
+
+    fn block_at(&self, point: Point) -> Result<Option<Block<Point>>> {
         let (frame, block) = self.around(point, |bricks| bricks.block_at(MIDDLE))?;
         Ok(block.map(|Block { origin, id }| Block { origin: frame.global(origin), id }))
     }
 
-    pub(crate) fn footprint(&self, point: Point) -> Result<Option<Footprint<Point>>> {
+    fn footprint(&self, point: Point) -> Result<Option<Footprint<Point>>> {
         self.around(point, |bricks| bricks.footprint(MIDDLE)).map(placed)
     }
 
-    /// Like `footprint`, but also insists on the one right encoding.
-    pub(crate) fn checked_footprint(&self, point: Point) -> Result<Option<Footprint<Point>>> {
+    fn checked_footprint(&self, point: Point) -> Result<Option<Footprint<Point>>> {
         self.around(point, |bricks| bricks.checked_footprint(MIDDLE)).map(placed)
     }
 
+    fn cut_error(origin: Point) -> Error {
+        Error::CutBlockAt { origin }
+    }
+}
+
+impl BrickReader<'_> {
     fn is_near_the_edge(&self, point: Point) -> bool {
         self.held.is_some_and(|held| !held.covers(Area::from(point).grown(Shape::MAX_SIDE)))
     }

@@ -23,7 +23,7 @@ impl View {
 
     /// How many cells in `area` match. The time follows the data, not the area.
     pub fn count(&self, area: Area, pattern: impl Into<Pattern>) -> Result<u64> {
-        check_area(area, Area::ALL)?;
+        let area = self.within_bounds(area)?;
         self.tree(CELLS).count(area, Filter::Byte(pattern.into().test()))
     }
 
@@ -35,7 +35,7 @@ impl View {
         area: Area,
         pattern: P,
     ) -> Result<impl Iterator<Item = Result<Point>> + use<'_, P>> {
-        check_area(area, Area::ALL)?;
+        let area = self.within_bounds(area)?;
         Ok(self.tree(CELLS).find(area, Filter::Byte(pattern.into().test())))
     }
 
@@ -112,6 +112,11 @@ impl View {
         self.count_on_edges(area, |half| (CELLS, Filter::Byte(Test::any_of(half.wall_bit()))))
     }
 
+    /// The part of `area` that counts and finds look at.
+    pub(super) fn within_bounds(&self, area: Area) -> Result<Area> {
+        check_area(area, Area::ALL).map(|()| area.intersection(self.writable()))
+    }
+
     /// `point` may be in the rim.
     #[inline]
     fn cell(&self, point: Point) -> Result<Cell> {
@@ -124,7 +129,7 @@ impl View {
         area: Area,
         search: impl Fn(Half) -> (usize, Filter),
     ) -> Result<impl Iterator<Item = Result<(Point, Side)>>> {
-        check_area(area, Area::ALL)?;
+        let area = self.within_bounds(area)?;
         Ok(Half::BOTH.into_iter().flat_map(move |half| {
             let (plane, filter) = search(half);
             self.tree(plane)
@@ -138,7 +143,7 @@ impl View {
         area: Area,
         search: impl Fn(Half) -> (usize, Filter),
     ) -> Result<u64> {
-        check_area(area, Area::ALL)?;
+        let area = self.within_bounds(area)?;
         let count = |half: Half| {
             let (plane, filter) = search(half);
             self.tree(plane).count(half.owners_in(area), filter)

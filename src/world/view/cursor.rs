@@ -25,6 +25,7 @@ use crate::world::value::Element;
 /// }
 /// # Ok::<(), bytegrid::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Cursor<'a, T> {
     tree: Tree<'a>,
     /// Tiles by their corners. Any four that meet have different places here.

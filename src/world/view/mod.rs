@@ -37,9 +37,9 @@ use crate::geometry::Area;
 /// a [`World`](super::World) all dereference to it, so a function that reads any of them takes a
 /// `&View`.
 ///
-/// Ground that was never written is blank, and so is all outside the [bounds](Self::bounds). A place
-/// past [`Area::ALL`] is an error. Any read of a world in a file can also fail because the disk does,
-/// or because the part that it needs is [damaged](Error::Damaged).
+/// Ground that was never written is blank, and so is all outside the [bounds](Self::bounds), which
+/// counts and finds leave out. A place past [`Area::ALL`] is an error. Any read of a world in a file can
+/// also fail because the disk does, or because the part that it needs is [damaged](Error::Damaged).
 pub struct View {
     pub(crate) schema: Arc<Schema>,
     /// The fixed planes, and then those of each layer in the schema's order.

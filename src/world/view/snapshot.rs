@@ -14,7 +14,8 @@ use crate::world::version::Version;
 pub struct Snapshot(pub(crate) Arc<View>);
 
 impl Snapshot {
-    /// Which commit of which history this is.
+    /// Which commit of which history this is. A replica asks for an update with its
+    /// [`replica_version`](Self::replica_version), and not with this.
     pub fn version(&self) -> Version {
         self.lineage.version(self.commit)
     }

@@ -51,7 +51,7 @@ impl View {
 
     /// How many cells in `area` have `value`. The time follows the data, not the area.
     pub fn count_value<T: Element>(&self, area: Area, layer: Layer<T>, value: T) -> Result<u64> {
-        check_area(area, Area::ALL)?;
+        let area = self.within_bounds(area)?;
         self.tree(self.plane_of(layer)?).count(area, Filter::Equal(value.to_word()))
     }
 
@@ -62,7 +62,7 @@ impl View {
         layer: Layer<T>,
         value: T,
     ) -> Result<impl Iterator<Item = Result<Point>>> {
-        check_area(area, Area::ALL)?;
+        let area = self.within_bounds(area)?;
         Ok(self.tree(self.plane_of(layer)?).find(area, Filter::Equal(value.to_word())))
     }
 

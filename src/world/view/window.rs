@@ -7,6 +7,7 @@ use crate::encoding::region::Region;
 use crate::error::{Error, Result};
 use crate::geometry::Area;
 use crate::grid::Grid;
+use crate::grid::brick_layer::BrickLayer;
 use crate::kernel::scan::Test;
 use crate::world::tile::filter::Filter;
 use crate::world::tree::plane::CELLS;
@@ -66,7 +67,7 @@ impl View {
         Flag::ALL
             .into_iter()
             .try_for_each(|flag| grid.set_flag_name(flag, self.flag_name(flag)))?;
-        for footprint in self.footprints_in(area)? {
+        for footprint in self.brick_layer().footprints_in(area) {
             let footprint = footprint?;
             if area.covers(footprint.bounds) {
                 grid.place_block(

@@ -23,12 +23,12 @@ pub fn check(bytes: &[u8]) {
     let update = world.update_since(base.version(), dice.one_in(2).then_some(area)).unwrap();
 
     for _ in 0..24 {
-        let mut target = World::from(base.clone());
+        let mut target = base.fork();
         target.set_transaction_budget(2 << 20);
         if let Ok(changes) = Changes::from_bytes(&damaged(&mut dice, &changes)) {
             assert_eq!(Changes::from_bytes(&changes.to_bytes()).unwrap(), changes);
             changes.areas();
-            for changes in [changes.cropped(area), changes.inverse(), changes] {
+            for changes in [changes.cropped(area), changes.inverted(), changes] {
                 let mut tx = target.begin().unwrap();
                 match tx.apply(&changes) {
                     // Whatever the bytes were, the world must be one that edits could have made.

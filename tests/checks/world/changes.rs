@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bytegrid::world::Changes;
-use bytegrid::{Area, BlockId};
+use bytegrid::{Area, BlockId, Grid, Shape};
 
 use super::model::{Map, Model, ModelBlock, ModelLayer, Spot, require};
 
@@ -25,17 +25,28 @@ impl Model {
         let names: BTreeSet<_> = self.layers.iter().map(|layer| &layer.name).collect();
         require(names.len() == self.layers.len())?;
 
+        let [going, coming] = changed_blocks([old, new], area);
+        for block in going {
+            require(self.blocks.remove(&self.migrated(block, old)?))?;
+        }
         if crop.is_none() {
             self.apply_to_schema([old, new])?;
         }
-        let [going, coming] = changed_blocks([old, new], area);
-        going.into_iter().try_for_each(|block| require(self.blocks.remove(block)))?;
         for block in coming {
-            let means_the_same = self.catalog.get(block.id) == new.catalog.get(block.id);
-            require(crop.is_none() || old.catalog == new.catalog || means_the_same)?;
-            self.put_block(block.clone())?;
+            self.put_block(self.migrated(block, new)?)?;
         }
         self.keeps_its_bounds()
+    }
+
+    /// Another model's block, with the id that a grid would give it on taking this one's catalog.
+    fn migrated(&self, block: &ModelBlock, from: &Self) -> Option<ModelBlock> {
+        let mut grid = Grid::new((2, 2)).unwrap();
+        grid.set_catalog(from.catalog.clone()).unwrap();
+        grid.place_block((0, 0), block.id, &Shape::O).unwrap();
+        if self.catalog.get(block.id) != from.catalog.get(block.id) {
+            grid.migrate_catalog(self.catalog.clone(), &[]).ok()?;
+        }
+        Some(ModelBlock { id: grid.block_at((0, 0)).unwrap().unwrap().id, ..block.clone() })
     }
 
     fn apply_to_layer(&mut self, pair: [Option<&ModelLayer>; 2], crop: Option<Area>) -> Option<()> {

@@ -9,9 +9,6 @@ use bytegrid::{Area, Cell, Flag, Pattern, Point, Terrain, with_value_type};
 use super::model::{Model, ModelBlock, ModelLayer};
 use super::values::Bits;
 
-const CELL_COUNT: u64 = Area::ALL.cell_count();
-const EDGE_COUNT: u64 = 2 * (CELL_COUNT + Area::ALL.width as u64);
-
 impl Model {
     pub fn assert_matches(&self, view: &View) {
         self.assert_matches_but_for_blocks(view);
@@ -35,7 +32,7 @@ impl Model {
         }
         let bare = Pattern::from(Terrain::Grass).with_flags_of(Cell::default());
         assert_eq!(
-            CELL_COUNT - view.count(Area::ALL, bare).unwrap(),
+            self.writable().cell_count() - view.count(Area::ALL, bare).unwrap(),
             self.ground.values.len() as u64
         );
         for (point, side) in self.walls.values.keys().map(|spot| spot.as_side()) {
@@ -78,6 +75,8 @@ fn assert_layer_matches(
     ModelLayer { name, value_type, on_edges, map, .. }: &ModelLayer,
     view: &View,
 ) {
+    let all = view.bounds().unwrap_or(Area::ALL);
+    let edge_count = 2 * all.cell_count() + u64::from(all.width) + u64::from(all.height);
     let others = with_value_type!(*value_type, T => {
         assert_eq!(view.layer_info(name).unwrap().blank::<T>().unwrap().bits(), map.blank);
         if *on_edges {
@@ -86,13 +85,13 @@ fn assert_layer_matches(
                 let (point, side) = spot.as_side();
                 assert_eq!(view.edge(point, side, layer).unwrap().bits(), value, "{name} {point} {side}");
             }
-            EDGE_COUNT - view.count_edges(Area::ALL, layer, T::of(map.blank)).unwrap()
+            edge_count - view.count_edges(Area::ALL, layer, T::of(map.blank)).unwrap()
         } else {
             let layer = view.layer::<T>(name).unwrap();
             for (point, &value) in map.values.iter().map(|(spot, value)| (spot.point(), value)) {
                 assert_eq!(view.value(point, layer).unwrap().bits(), value, "{name} {point}");
             }
-            CELL_COUNT - view.count_value(Area::ALL, layer, T::of(map.blank)).unwrap()
+            all.cell_count() - view.count_value(Area::ALL, layer, T::of(map.blank)).unwrap()
         }
     });
     assert_eq!(others, map.values.len() as u64, "values in {name}");

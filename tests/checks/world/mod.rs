@@ -33,8 +33,8 @@ pub fn check(bytes: &[u8]) {
         changes::assert_areas_cover(&undo, story.model(), model);
         assert_eq!(undo.is_empty(), model == story.model());
 
-        let mut fork = World::from(before);
-        for (changes, expected) in [(&undo, model), (&undo.inverse(), story.model())] {
+        let mut fork = before.fork();
+        for (changes, expected) in [(&undo, model), (&undo.inverted(), story.model())] {
             let mut tx = fork.begin().unwrap();
             tx.apply(&Changes::from_bytes(&changes.to_bytes()).unwrap()).unwrap();
             tx.commit().unwrap();

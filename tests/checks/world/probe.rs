@@ -35,9 +35,11 @@ fn cells(dice: &mut Dice<'_>, view: &View, model: &Model, area: Area) {
     let matches = |point: &Point| pattern.matches(model.cell(*point));
     let found = view.find(area, pattern).unwrap().map(|point| point.map(Spot::cell));
     let count = view.count(area, pattern);
-    assert_finds(found, count, area, false, |spot| matches(&spot.point()));
+    assert_finds(found, count, inside(view, area), false, |spot| matches(&spot.point()));
     let walls = view.walls_in(area).unwrap().map(|edge| edge.map(|edge| inner_edge(area, edge)));
-    assert_finds(walls, view.count_walls(area), area, true, |spot| model.walls.get(spot));
+    assert_finds(walls, view.count_walls(area), inside(view, area), true, |spot| {
+        model.walls.get(spot)
+    });
 
     for point in area.positions().take(30) {
         let has_wall = |side| model.walls.get(Spot::edge(point, side));
@@ -71,7 +73,9 @@ fn values<T: Value + Bits>(view: &View, model: &ModelLayer, area: Area, value: T
     }
     let found = view.find_value(area, layer, value).unwrap().map(|point| point.map(Spot::cell));
     let count = view.count_value(area, layer, value);
-    assert_finds(found, count, area, false, |spot| model.map.get(spot) == value.bits());
+    assert_finds(found, count, inside(view, area), false, |spot| {
+        model.map.get(spot) == value.bits()
+    });
 }
 
 fn edges<T: Value + Bits>(view: &View, model: &ModelLayer, area: Area, side: Side, value: T) {
@@ -83,7 +87,13 @@ fn edges<T: Value + Bits>(view: &View, model: &ModelLayer, area: Area, side: Sid
     let found = view.find_edges(area, layer, value).unwrap();
     let found = found.map(|edge| edge.map(|edge| inner_edge(area, edge)));
     let count = view.count_edges(area, layer, value);
-    assert_finds(found, count, area, true, |spot| model.map.get(spot) == value.bits());
+    assert_finds(found, count, inside(view, area), true, |spot| {
+        model.map.get(spot) == value.bits()
+    });
+}
+
+fn inside(view: &View, area: Area) -> Area {
+    area.intersection(view.bounds().unwrap_or(Area::ALL))
 }
 
 fn inner_edge(area: Area, (point, side): (Point, Side)) -> Spot {

@@ -80,8 +80,8 @@ fn deliver(update: &Update, replica: &mut World, promises: &Promises) {
 }
 
 fn edited_replicas_and_forks_start_again(mut primary: World, mut replica: World) {
-    let (mut fork, shared) = (World::from(primary.snapshot()), primary.version());
-    let mut follower = World::from(replica.snapshot());
+    let (mut fork, shared) = (primary.fork(), primary.version());
+    let mut follower = replica.fork();
     for (world, terrain) in
         [(&mut primary, Terrain::Lava), (&mut replica, Terrain::Rock), (&mut fork, Terrain::Water)]
     {

@@ -174,7 +174,7 @@ impl Run {
         let primary = later_fork(dice, world)?;
         if dice.one_in(4) {
             let update = primary.update_since(world.version(), GROUND[0])?;
-            let mut twin = World::from(world.snapshot());
+            let mut twin = world.fork();
             twin.apply_update(&update)?;
             let result = world.apply_update(&update);
             return self.note(Contents::of(&twin)?, result).map(|()| true);
@@ -291,7 +291,7 @@ impl Run {
 
 /// A fork in memory that is a few commits ahead.
 fn later_fork(dice: &mut Dice<'_>, world: &World) -> Result<World> {
-    let mut fork = World::from(world.snapshot());
+    let mut fork = world.fork();
     for _ in 0..=dice.below(3) {
         let mut tx = fork.begin()?;
         edit(dice, &mut tx)?;

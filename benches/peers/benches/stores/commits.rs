@@ -23,7 +23,8 @@ pub fn all(criterion: &mut Criterion) {
     for (prefix, ours) in [("commit", GRID_FILE), ("world_commit", WORLD)] {
         for count in [1, 100, 10_000] {
             let mut group = group(criterion, &format!("{prefix}/{count}"));
-            group.measurement_time(MEASUREMENT);
+            // A world's log of large commits takes longer to reach its first checkpoint.
+            group.measurement_time(MEASUREMENT * if count == 10_000 { 2 } else { 1 });
             for contender in [ours].into_iter().chain(FOR_WRITES) {
                 alone(&mut group, contender, count);
             }

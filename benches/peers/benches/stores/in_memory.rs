@@ -96,7 +96,7 @@ fn changes(criterion: &mut Criterion) {
         let (mut world, dir) = opened(&RANDOM);
         let old = world.snapshot();
         world.commit(&cells);
-        let (new, mut fork) = (world.snapshot(), World::from(old.clone()));
+        let (new, mut fork) = (world.snapshot(), old.fork());
         let mut tx = fork.begin().unwrap();
         tx.apply(&Changes::between(&old, &new).unwrap()).unwrap();
         assert!(tx.to_grid().unwrap() == *changed);

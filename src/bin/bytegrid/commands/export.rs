@@ -63,14 +63,14 @@ fn from_world(world: &View, format: WorldFormat, args: &Export) -> Result<()> {
     if is_window && args.region.is_none() {
         open::region(world, None)?.into_iter().try_for_each(open::expect_window)?;
     }
-    let mut options = ExportOptions::default();
-    options.format = Some(format);
-    options.region = args.region.as_ref().map(Region::in_world);
-    options.layer = args.layer.clone();
-    options.tileset = args.tileset.clone();
-    options.scale = args.scale.scale;
-    options.lossy = args.lossy;
-    options.replace = args.force.force;
+    let options = ExportOptions::new()
+        .format(format)
+        .area(args.region.as_ref().map(Region::in_world))
+        .layer(args.layer.as_deref())
+        .tileset(args.tileset.as_deref())
+        .scale(args.scale.scale)
+        .lossy(args.lossy)
+        .replace(args.force.force);
 
     let mut notes = Vec::new();
     let mut write = |destination: Destination<'_>| {

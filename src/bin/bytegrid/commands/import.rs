@@ -71,14 +71,14 @@ fn read<T>(
     let format =
         args.format.map_or_else(|| WorldFormat::detect(&source), Ok).with_context(failed)?;
 
-    let mut options = ImportOptions::default();
-    options.format = Some(format);
-    options.at = args.at.unwrap_or_default();
-    options.set_bounds = !args.into;
-    options.layer = args.layer.clone();
-    options.value_type = args.value_type;
-    options.level = args.level;
-    options.world = args.world.clone();
+    let options = ImportOptions::new()
+        .format(format)
+        .at(args.at.unwrap_or_default())
+        .set_bounds(!args.into)
+        .layer(args.layer.as_deref())
+        .value_type(args.value_type)
+        .level(args.level)
+        .world(args.world.as_deref());
     progress::track("importing", |bar| import(&source.with_progress(bar), &options))
         .with_context(|| format!("{}: as {format}", failed()))
 }

@@ -1,5 +1,7 @@
 //! The file calls that differ between operating systems. Each system's file has the same functions.
 
+#[cfg(feature = "world")]
+pub(crate) mod orphan;
 mod shared_word;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

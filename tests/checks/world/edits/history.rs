@@ -14,7 +14,7 @@ impl Editor<'_, '_, '_> {
         let [(before, old), (after, new)] = [&past[first], &past[second.min(past.len() - 1)]];
         let (mut changes, mut models) = (Changes::between(before, after).unwrap(), [old, new]);
         if !self.dice.one_in(4) {
-            (changes, models) = (changes.inverse(), [new, old]);
+            (changes, models) = (changes.inverted(), [new, old]);
         }
         let crop = self.dice.one_in(2).then(|| self.area());
         changes = crop.map_or(changes.clone(), |area| changes.cropped(area));
@@ -41,6 +41,9 @@ impl Editor<'_, '_, '_> {
         let (snapshot, earlier) =
             &self.story.past[self.dice.below(self.story.past.len() as u32) as usize];
         let area = if self.dice.one_in(8) { self.model.writable() } else { self.area() };
+        if self.model.needs_a_namesake([earlier, earlier]) {
+            return false;
+        }
         let result = self.tx.restore(area, snapshot);
         self.agree(result, |model| {
             model.allows(area).and(model.apply([&model.clone(), earlier], Some(area)))
