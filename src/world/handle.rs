@@ -23,9 +23,8 @@ pub(crate) trait Store: Any + Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
     /// Refuses, or waits, if no transaction can start now.
     fn prepare(&self) -> Result<()>;
 
-    /// Stores what `view` changes of `base`, and then publishes it. It has `grown` more bytes of
-    /// memory that are not in the file.
-    fn commit(&self, base: &View, view: View, grown: usize, durable: bool) -> Result<()>;
+    /// Stores what `view` changes of `base`, and then publishes it. `meter` has what that cost.
+    fn commit(&self, base: &View, view: View, meter: Meter, durable: bool) -> Result<()>;
 
     /// Makes all commits durable.
     fn sync(&self) -> Result<()>;
@@ -128,7 +127,7 @@ impl World {
             view.lineage = Arc::new(lineage);
         }
         match &self.store {
-            Some(store) => store.commit(&self.current, view, meter.grown, durable)?,
+            Some(store) => store.commit(&self.current, view, meter, durable)?,
             None => self.latest.publish(view),
         }
         self.refresh();

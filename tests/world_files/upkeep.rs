@@ -202,6 +202,8 @@ fn a_compaction_ends_though_each_commit_changes_every_tile() -> Result<()> {
         touch_each_tile(&mut world, area, commits).map(drop)
     })?;
     assert!(commits > 8);
+    // The copy, and one round of catching up. More rounds would make the next compaction due at once.
+    assert!(len(&path) < 5 * area.cell_count() / 2);
     let stored = World::load(&path)?;
     assert_eq!(stored.get((1984, 960))?.to_byte(), commits);
     assert_eq!(cells(&stored, area)?, cells(&world, area)?);

@@ -15,6 +15,7 @@ use crate::store::fs::{DiskFile, Lock, StagedFile};
 use crate::world::handle::{Store, World};
 use crate::world::reader::Latest;
 use crate::world::tree::cache::Cache;
+use crate::world::tree::write::Meter;
 use crate::world::view::{Snapshot, View};
 
 fn create(path: &Path, options: &WorldOptions) -> Result<NewFile> {
@@ -83,8 +84,8 @@ impl Store for Builder {
         Ok(())
     }
 
-    fn commit(&self, _: &View, view: View, grown: usize, _: bool) -> Result<()> {
-        self.unsaved.fetch_add(grown, Relaxed);
+    fn commit(&self, _: &View, view: View, meter: Meter, _: bool) -> Result<()> {
+        self.unsaved.fetch_add(meter.grown, Relaxed);
         self.latest.publish(view);
         Ok(())
     }

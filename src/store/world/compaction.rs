@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, PoisonError};
 
-use super::appender::Pause;
+use super::appender::{BATCH, Pause};
 use super::checkpoint::Job;
 use super::header::{BODY, Header, Slots};
 use super::live_file::LiveFile;
@@ -18,11 +18,13 @@ use crate::store::fs::{Barrier, StagedFile};
 use crate::world::view::View;
 
 /// Commits are held for the last round of catching up. Earlier rounds go on until that has about this
-/// much memory left to write, or there have been too many.
+/// much memory left to write, or no more than one turn's, or there have been too many.
 const LAST_ROUND: u64 = 1 << 20;
 const MAX_ROUNDS: usize = 4;
-/// How many batches a compaction that has fallen behind writes between two commits.
-const BATCHES_A_TURN: u32 = 8;
+/// The least that a compaction which has fallen behind writes between two commits.
+const LEAST_TURN: u64 = 2 << 20;
+/// To gain on large commits, it writes this many times what the last one changed.
+const GAIN: u64 = 4;
 
 impl Writer {
     /// About how many bytes of the file the latest commit needs, and how many it does not.
@@ -56,7 +58,8 @@ impl Writer {
             pause()?;
             let newer = self.latest.get().rebased(&stored)?;
             let round = newer.memory() as u64;
-            if round <= LAST_ROUND {
+            let turn = self.last_changed.load(Relaxed).saturating_mul(GAIN);
+            if round <= LAST_ROUND.max(turn) {
                 break;
             }
             // Commits that change tiles as fast as they are written would leave the last round as long as
@@ -65,7 +68,7 @@ impl Writer {
             let (mut gate, mut batches) = (None, 0);
             let paced = &mut || {
                 batches += 1;
-                if gate.is_none() || batches % BATCHES_A_TURN == 0 {
+                if gate.is_none() || batches % (turn.max(LEAST_TURN) / BATCH) == 0 {
                     gate = None;
                     pause()?;
                     gate = is_behind.then(|| self.gate.lock());

@@ -12,6 +12,7 @@ use super::writer::{Log, Writer};
 use crate::error::{Error, Result};
 use crate::store::fs::{Barrier, DiskFile};
 use crate::world::handle::{Store, World};
+use crate::world::tree::write::Meter;
 use crate::world::view::View;
 
 /// The longest that the thread sleeps, and how long it waits before it tries again after a failure.
@@ -116,8 +117,8 @@ impl Store for FileStore {
         Ok(())
     }
 
-    fn commit(&self, base: &View, view: View, grown: usize, durable: bool) -> Result<()> {
-        let has_upkeep = self.writer.commit(base, view, grown, durable)?;
+    fn commit(&self, base: &View, view: View, meter: Meter, durable: bool) -> Result<()> {
+        let has_upkeep = self.writer.commit(base, view, meter, durable)?;
         self.thread.iter().filter(|_| has_upkeep).for_each(|thread| thread.thread().unpark());
         Ok(())
     }

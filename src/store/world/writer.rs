@@ -19,6 +19,7 @@ use crate::world::delta::{DeltaWriter, Since};
 use crate::world::reader::Latest;
 use crate::world::tree::cache::Cache;
 use crate::world::tree::square::EVERYWHERE;
+use crate::world::tree::write::Meter;
 use crate::world::view::{Snapshot, View};
 
 /// A commit with a longer record has replaced so many tiles that freeing them is left to upkeep, unless
@@ -39,6 +40,8 @@ pub(super) struct Writer {
     job: Mutex<()>,
     /// About how much memory the tiles take that are in no checkpoint.
     pub(super) unsaved: AtomicUsize,
+    /// The memory of the tiles that the last commit changed.
+    pub(super) last_changed: AtomicU64,
     /// The bytes of the file that the last checkpoint or compaction needed.
     pub(super) checkpointed: AtomicU64,
     /// Trees and files that have been replaced. They are kept until nothing else holds them, so that the
@@ -82,6 +85,7 @@ impl Writer {
         let writer = Self {
             options: options.clone(),
             unsaved: view.memory().into(),
+            last_changed: 0.into(),
             checkpointed: view.stored_len().into(),
             latest: Arc::new(Latest::new(Snapshot(Arc::new(view)))),
             cache,
@@ -148,7 +152,7 @@ impl Writer {
         &self,
         base: &View,
         mut view: View,
-        grown: usize,
+        meter: Meter,
         durable: bool,
     ) -> Result<bool> {
         self.check_process()?;
@@ -171,7 +175,8 @@ impl Writer {
             live.sync_log(Barrier::Commit)?;
         }
         self.latest.publish(view);
-        self.unsaved.fetch_add(grown, Relaxed);
+        self.unsaved.fetch_add(meter.grown, Relaxed);
+        self.last_changed.store(meter.spent as u64, Relaxed);
         if is_large {
             let mut retired = self.retired.lock().unwrap_or_else(PoisonError::into_inner);
             if retired.len() < MAX_RETIRED {

@@ -17,7 +17,7 @@ pub(crate) struct Meter {
     pub(crate) commit: u64,
     pub(crate) budget: usize,
     /// The memory of the leaves and nodes that it has made.
-    spent: usize,
+    pub(crate) spent: usize,
     /// The part of that which did not take the place of other memory.
     pub(crate) grown: usize,
     /// Whether any content differs from the last commit's.
