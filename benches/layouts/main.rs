@@ -22,6 +22,7 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// Enough that the cells looked at do not stay in cache from one pass to the next.
 const LOOKS: usize = 1 << 21;
+const PAGE: usize = 4096;
 const LAVA: i32 = Terrain::Lava as i32;
 
 fn grid_crate(grid: &Grid) -> grid::Grid<u8> {
@@ -29,10 +30,12 @@ fn grid_crate(grid: &Grid) -> grid::Grid<u8> {
 }
 
 fn memcpy(group: &mut BenchmarkGroup<'_, WallTime>, grid: impl Fn() -> Vec<u8>) {
-    let buffers = LazyCell::new(|| (grid(), RefCell::new(grid())));
+    let buffers = LazyCell::new(|| (grid(), RefCell::new([grid(), vec![1; PAGE]].concat())));
     group.bench_function("memcpy", |bencher| {
         let (from, mut to) = (&buffers.0, buffers.1.borrow_mut());
-        bencher.iter(|| black_box(&mut *to).copy_from_slice(from));
+        // Some processors copy many times slower between nearly the same places in two pages.
+        let skip = (from.as_ptr().addr() + PAGE / 2).wrapping_sub(to.as_ptr().addr()) % PAGE;
+        bencher.iter(|| black_box(&mut to[skip..][..from.len()]).copy_from_slice(from));
     });
 }
 

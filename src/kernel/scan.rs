@@ -76,19 +76,35 @@ pub(crate) fn count(bytes: &[u8], test: Test) -> usize {
     fn kernel<S: Simd>(simd: S, bytes: &[u8], test: Test) -> usize {
         let (head, body) = bytes.split_at(unaligned_head(bytes));
         let (vectors, tail) = body.as_chunks::<LANES>();
-        let mut total =
-            (test.word(simd, head).count_ones() + test.word(simd, tail).count_ones()) as usize;
-        // Each lane tallies in a byte, so empty the lanes before they can overflow.
-        for batch in vectors.chunks(u8::MAX.into()) {
-            let mut tally = u8x64::splat(simd, 0);
-            for vector in batch {
-                tally = test.lanes(u8x64::load_array_ref(simd, vector)).select(tally + 1, tally);
-            }
-            total += usize::from(tally.iter().map(|&lane| u16::from(lane)).sum::<u16>());
-        }
-        total
+        let ends = test.word(simd, head).count_ones() + test.word(simd, tail).count_ones();
+        // Most tests are for one value. That takes fewer instructions than a range.
+        let middle = match test.span {
+            0 => tally::<S, true>(simd, vectors, test),
+            _ => tally::<S, false>(simd, vectors, test),
+        };
+        ends as usize + middle
     }
     vectorised!(kernel(bytes, test))
+}
+
+#[inline(always)]
+fn tally<S: Simd, const IS_ONE_VALUE: bool>(simd: S, vectors: &[[u8; LANES]], test: Test) -> usize {
+    let mut total = 0;
+    // Each lane tallies in a byte, so empty the lanes before they can overflow.
+    for batch in vectors.chunks(u8::MAX.into()) {
+        let mut tally = u8x64::splat(simd, 0);
+        for vector in batch {
+            let bytes = u8x64::load_array_ref(simd, vector);
+            let passed = if IS_ONE_VALUE {
+                (bytes & test.mask).simd_eq(test.low)
+            } else {
+                test.lanes(bytes)
+            };
+            tally = passed.select(tally + 1, tally);
+        }
+        total += usize::from(tally.iter().map(|&lane| u16::from(lane)).sum::<u16>());
+    }
+    total
 }
 
 /// Skips whole vectors in which nothing passes. Returns how many bytes that was, and the next
