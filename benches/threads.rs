@@ -2,17 +2,21 @@
 
 mod common;
 
-use bytegrid::{Area, Snapshot, Terrain, World};
-use common::{LARGE, Random, bench, group};
-use criterion::{Criterion, criterion_group, criterion_main};
+use std::time::Duration;
+
+use bytegrid::{Area, Grid, Rect, Result, Snapshot, Terrain, World};
+use common::{LARGE, Random, group};
+use criterion::{BatchSize, Criterion, criterion_group, criterion_main};
 use rayon::ThreadPoolBuilder;
 
+type Job<'a> = &'a (dyn Fn(&Snapshot) -> Result<u64> + Sync);
+
 /// Rocks and ponds of up to 8 cells a side, on about a third of the ground.
-fn landscape() -> bytegrid::Result<World> {
-    let (mut grid, mut random) = (bytegrid::Grid::new((LARGE, LARGE))?, Random::new(3));
+fn landscape() -> Result<World> {
+    let (mut grid, mut random) = (Grid::new((LARGE, LARGE))?, Random::new(3));
     for _ in 0..LARGE * LARGE / 50 {
         let size = (1 + random.below(8), 1 + random.below(8));
-        let rect = bytegrid::Rect::new(random.pos(grid.size()), size).intersection(grid.bounds());
+        let rect = Rect::new(random.pos(grid.size()), size).intersection(grid.bounds());
         grid.fill(rect, [Terrain::Rock, Terrain::Water][random.below(2) as usize])?;
     }
     World::from_grid(&grid)
@@ -28,19 +32,28 @@ fn all(criterion: &mut Criterion) {
     let (len, rocks) =
         (path.metadata().unwrap().len(), world.count(Area::ALL, Terrain::Rock).unwrap());
 
-    let open = || Snapshot::open(&path).unwrap();
-    let jobs: [(&str, u64, &(dyn Fn() -> u64 + Sync)); 3] = [
-        ("threads_save", len, &|| {
-            world.save(&copy).map(|()| copy.metadata().unwrap().len()).unwrap()
-        }),
-        ("threads_verify", 1, &|| open().verify().is_ok().into()),
-        ("threads_scan", rocks, &|| open().count(Area::ALL, Terrain::Rock).unwrap()),
+    // Each job starts from a file that has just been opened. Opening and closing are not timed.
+    let jobs: [(&str, u64, Job<'_>); 3] = [
+        ("threads_save", len, &|_| world.save(&copy).and_then(|()| Ok(copy.metadata()?.len()))),
+        ("threads_verify", 0, &|cold| cold.verify().map(|()| 0)),
+        ("threads_scan", rocks, &|cold| cold.count(Area::ALL, Terrain::Rock)),
     ];
     for (name, expected, job) in jobs {
         let mut group = group(criterion, name);
-        group.measurement_time(std::time::Duration::from_secs(3));
-        bench(&mut group, "bytegrid", || expected, job);
-        bench(&mut group, "one_thread", || expected, || alone.install(job));
+        group.measurement_time(Duration::from_secs(3));
+        for (name, pool) in [("bytegrid", None), ("one_thread", Some(&alone))] {
+            let run = |cold: &mut Snapshot| {
+                let answer = pool.map_or_else(|| job(cold), |pool| pool.install(|| job(cold)));
+                assert_eq!(answer.unwrap(), expected);
+            };
+            group.bench_function(name, |bencher| {
+                bencher.iter_batched_ref(
+                    || Snapshot::open(&path).unwrap(),
+                    run,
+                    BatchSize::PerIteration,
+                );
+            });
+        }
     }
 }
 

@@ -11,6 +11,19 @@ use crate::geometry::Point;
 
 pub(crate) const IS_ON: bool = cfg!(feature = "rayon");
 
+/// Work on fewer bytes than this is not worth waking a thread for.
+pub(crate) const LARGE: u64 = 64 << 10;
+
+/// Runs a job that calls [`tiles`] many times, and whose weight is in about bytes. Each call from outside
+/// the pool would have to wake a thread, so all but a small job is done inside it.
+pub(crate) fn job<R: Send>(_weight: u64, work: impl FnOnce() -> R + Send) -> R {
+    #[cfg(feature = "rayon")]
+    if _weight >= LARGE {
+        return rayon::scope(|_| work());
+    }
+    work()
+}
+
 /// The results of `work` on each item, in order.
 pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {
     #[cfg(feature = "rayon")]
@@ -21,11 +34,11 @@ pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Send 
 }
 
 /// The results of `work` on each child of a node, and its first cell, if they are tiles. Otherwise none.
-pub(crate) fn tiles<R: Send, F: Fn(&Slot, Point) -> R + Send + Sync>(
+pub(crate) fn tiles<R: Send>(
     loader: Loader<'_>,
     children: &[Slot],
     square: Square,
-    work: F,
+    work: impl Fn(&Slot, Point) -> R + Send + Sync,
 ) -> std::vec::IntoIter<R> {
     let are_tiles = loader.spec.leaf_shift() == SHIFT && square.shift == SHIFT + STEP;
     let children = children.iter().enumerate().filter(|_| are_tiles).collect();

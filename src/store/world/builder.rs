@@ -13,6 +13,7 @@ use super::tree_writer::{Purpose, TreeWriter};
 use crate::error::{Error, Result};
 use crate::store::fs::{DiskFile, Lock, StagedFile};
 use crate::world::handle::{Store, World};
+use crate::world::parallel;
 use crate::world::reader::Latest;
 use crate::world::tree::cache::Cache;
 use crate::world::tree::write::Meter;
@@ -24,9 +25,11 @@ fn create(path: &Path, options: &WorldOptions) -> Result<NewFile> {
 
 /// Writes what the file lacks of `view`, and gives it its name. It is returned still locked.
 fn publish(file: NewFile, view: &View, purpose: Purpose, progress: &Progress) -> Result<DiskFile> {
-    let (header, _) = TreeWriter::new(file.appender(&mut || Ok(())), purpose)
-        .reporting(progress)
-        .write(view, None)?;
+    let (header, _) = parallel::job(view.weight(), || {
+        TreeWriter::new(file.appender(&mut || Ok(())), purpose)
+            .reporting(progress)
+            .write(view, None)
+    })?;
     file.finish(&header)?.publish()
 }
 

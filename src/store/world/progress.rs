@@ -21,8 +21,7 @@ impl Progress {
 
     /// The progress of a job that goes through all of `view`.
     pub(super) fn through(&self, view: &View) -> Self {
-        let weights = view.planes.iter().map(|plane| plane.root.content.weight());
-        Self { report: self.report.clone(), done: 0, total: weights.sum() }
+        Self { report: self.report.clone(), done: 0, total: view.weight() }
     }
 
     pub(super) fn advance(&mut self, weight: u64) {

@@ -21,12 +21,12 @@ use crate::world::view::View;
 const MAX_REPORTED: usize = 100;
 
 pub(super) fn verify(view: &View, progress: &Progress) -> Result<()> {
-    Scan::new(view, progress, false).run(view).map(drop)
+    parallel::job(view.weight(), || Scan::new(view, progress, false).run(view)).map(drop)
 }
 
 /// An equal view that is all in memory, and has been checked.
 pub(super) fn load(view: &View, progress: &Progress) -> Result<View> {
-    Scan::new(view, progress, true).run(view)
+    parallel::job(view.weight(), || Scan::new(view, progress, true).run(view))
 }
 
 /// Reads from the file, and never from the cache.

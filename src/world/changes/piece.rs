@@ -87,6 +87,9 @@ impl Piece {
     /// The part that is in `area` and changes only the `mask` bits, if it changes anything.
     pub(super) fn cropped(&self, width: Width, area: Area, mask: u64) -> Option<Self> {
         let area = Some(self.area.intersection(area)).filter(|area| !area.is_empty())?;
+        if area == self.area && mask == u64::MAX {
+            return Some(self.clone());
+        }
         let masked = |point| {
             let [old, new] = self.get(width, point);
             [old, old & !mask | new & mask]

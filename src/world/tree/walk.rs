@@ -13,9 +13,9 @@ use crate::world::parallel;
 use crate::world::tile::filter::Filter;
 use crate::world::tile::{Leaf, SHIFT, SIDE};
 
-/// Where other threads can help, a scan of this many cells reads this many tiles at once.
+/// Where other threads can help, a scan of this many cells reads this many nodes of tiles at once.
 const LONG_SCAN: u64 = 1 << 20;
-const READ_AHEAD: usize = 256;
+const READ_AHEAD: usize = 32;
 
 /// A plane, with the means to read it.
 #[derive(Clone, Copy)]
@@ -30,6 +30,17 @@ pub(crate) struct Walk<'a> {
     area: Area,
     /// The slots that are still to come, with the next one last.
     stack: Vec<(Square, Slot)>,
+    /// Nodes of this shift are given whole, and not entered.
+    whole_shift: Option<u8>,
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Result<(Area, Slot)>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.next_where(|_, _| true)
+    }
 }
 
 impl Walk<'_> {
@@ -45,7 +56,7 @@ impl Walk<'_> {
             if !enter(piece, &slot) {
                 continue;
             }
-            if !slot.content.is_node() {
+            if !slot.content.is_node() || self.whole_shift == Some(square.shift) {
                 return Some(Ok((piece, slot)));
             }
             let pinned = match &slot.content {
@@ -105,7 +116,7 @@ impl<'a> Tree<'a> {
     pub(crate) fn walk(&self, area: Area) -> Walk<'a> {
         let shift = self.plane.shift_to_cover(area);
         let root = (!area.is_empty()).then(|| (Square::root(shift), self.plane.root_at(shift)));
-        Walk { loader: self.loader, area, stack: root.into_iter().collect() }
+        Walk { loader: self.loader, area, stack: root.into_iter().collect(), whole_shift: None }
     }
 
     /// `area` in pieces, each within one leaf or uniform throughout.
@@ -113,30 +124,44 @@ impl<'a> Tree<'a> {
         &self,
         area: Area,
     ) -> impl Iterator<Item = Result<(Area, Leaf)>> + use<'a> {
+        self.map_pieces(area, |piece, leaf| (piece, leaf))
+    }
+
+    /// What `work` makes of each of the [pieces](Self::pieces), on the thread that reads it.
+    fn map_pieces<R: Send, F: Fn(Area, Leaf) -> R + Copy + Send + Sync>(
+        &self,
+        area: Area,
+        work: F,
+    ) -> impl Iterator<Item = Result<R>> + use<'a, R, F> {
         let (mut walk, loader) = (self.walk(area), self.loader);
         let load = move |found: Result<(Area, Slot)>| match found? {
             (piece, Slot { content: Content::Bytes { bytes, .. }, .. }) => {
-                Ok((piece, Leaf::Bytes(bytes)))
+                Ok(work(piece, Leaf::Bytes(bytes)))
             }
-            (piece, slot) => Ok((piece, loader.leaf(&slot, piece.top_left())?)),
+            (piece, slot) => Ok(work(piece, loader.leaf(&slot, piece.top_left())?)),
         };
-        let is_long_scan =
-            parallel::IS_ON && area.cell_count() >= LONG_SCAN && loader.spec.leaf_shift() > 0;
-        let mut ahead = Vec::new().into_iter();
+        let is_long_scan = parallel::IS_ON
+            && loader.spec.leaf_shift() == SHIFT
+            && area.cell_count() >= LONG_SCAN
+            && self.plane.root.content.stored_len() >= parallel::LARGE;
+        walk.whole_shift = is_long_scan.then_some(SHIFT + STEP);
+        let load_all = move |found: Result<(Area, Slot)>| match found {
+            Ok((piece, slot)) if slot.content.is_node() => {
+                let stack = vec![(Square::around(piece.top_left(), SHIFT + STEP), slot)];
+                Walk { loader, area: piece, stack, whole_shift: None }.map(load).collect()
+            }
+            found => vec![load(found)],
+        };
+        let mut ahead = Vec::new().into_iter().flatten();
         std::iter::from_fn(move || {
-            if let Some(loaded) = ahead.next() {
-                return Some(loaded);
+            if !is_long_scan {
+                return walk.next().map(load);
             }
-            let first = walk.next_where(|_, _| true)?;
-            if !(is_long_scan && matches!(first, Ok((_, Slot { content: Content::Stored(_), .. }))))
-            {
-                return Some(load(first));
-            }
-            let rest = std::iter::from_fn(|| walk.next_where(|_, _| true));
-            ahead =
-                parallel::map(std::iter::once(first).chain(rest).take(READ_AHEAD).collect(), load)
-                    .into_iter();
-            ahead.next()
+            ahead.next().or_else(|| {
+                let parts = walk.by_ref().take(READ_AHEAD).collect();
+                ahead = parallel::map(parts, load_all).into_iter().flatten();
+                ahead.next()
+            })
         })
     }
 
@@ -173,15 +198,11 @@ impl<'a> Tree<'a> {
 
     pub(crate) fn count(&self, area: Area, filter: Filter) -> Result<u64> {
         let width = self.plane.spec.width();
-        self.pieces(area).try_fold(0, |count, found| {
-            Ok(count
-                + match found? {
-                    (piece, Leaf::Uniform(value)) => {
-                        piece.cell_count() * u64::from(filter.passes(value))
-                    }
-                    (piece, Leaf::Bytes(tile)) => filter.count(width, &tile, piece),
-                })
-        })
+        let count = move |piece: Area, leaf| match leaf {
+            Leaf::Uniform(value) => piece.cell_count() * u64::from(filter.passes(value)),
+            Leaf::Bytes(tile) => filter.count(width, &tile, piece),
+        };
+        self.map_pieces(area, count).sum()
     }
 
     /// The cells of `area` whose values pass, piece by piece.

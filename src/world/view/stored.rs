@@ -14,6 +14,11 @@ impl View {
         self.planes.iter().map(|plane| plane.root.content.stored_len()).sum()
     }
 
+    /// How much work it is to read or write all of it, in about bytes.
+    pub(crate) fn weight(&self) -> u64 {
+        self.stored_len() + self.memory() as u64
+    }
+
     /// An equal view, made of `base`, which is of an earlier commit or the same, and of what is newer.
     pub(crate) fn rebased(&self, base: &Self) -> Result<Self> {
         let mut view = Self { source: base.source.clone(), ..self.duplicate() };
