@@ -129,3 +129,21 @@ fn a_mirror_resumes_after_either_side_restarts() -> Result<()> {
     assert!(matches!(replica.catch_up(&primary), Err(Error::Diverged { .. })));
     Ok(())
 }
+
+/// With the `rayon` feature, a scan this long is shared among threads.
+#[test]
+fn a_long_scan_of_a_file_gives_what_memory_does_in_the_same_order() -> Result<()> {
+    let ((_dir, path), mut twin) = (scratch(), World::new());
+    crate::write_noise(&mut twin, 1, Area::new((-700, -333), (2100, 1500)))?;
+    twin.save(&path)?;
+    let mut world = World::open(&path)?;
+    for world in [&mut world, &mut twin] {
+        crate::write_noise(world, 2, Area::new((0, 0), (300, 100)))?;
+    }
+    let (area, rare) = (Area::new((-901, -300), (2222, 1400)), bytegrid::Cell::from_byte(7));
+    assert_eq!(world.count(area, rare)?, twin.count(area, rare)?);
+    let found = |world: &World| world.find(area, rare)?.collect::<Result<Vec<_>>>();
+    assert!(found(&world)? == found(&twin)? && found(&world)?.len() > 5000);
+    assert!(crate::cells(&world, area)? == crate::cells(&twin, area)?);
+    Ok(())
+}

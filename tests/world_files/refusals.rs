@@ -119,3 +119,10 @@ fn a_tile_that_inflates_past_a_tile_is_refused() -> Result<()> {
     assert_refused(Snapshot::open(&path)?.count(Area::ALL, Terrain::Lava), "cannot be read");
     Ok(())
 }
+
+#[test]
+fn a_directory_is_refused_as_no_world() {
+    let (dir, _) = scratch();
+    assert_refused(World::open(dir.path()), "is not a world file: it is not a regular file");
+    assert_refused(World::load(dir.path()), "is not a world file: it is not a regular file");
+}

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::header::{Header, Slots};
 use super::options::WorldOptions;
 use super::replay::{self, Replay};
+use super::source::open_file;
 use super::source::source_of;
 use crate::error::Result;
 use crate::store::fs::{DiskFile, Lock};
@@ -37,7 +38,7 @@ struct State {
 
 impl Follower {
     pub(super) fn open(path: &std::path::Path, options: &WorldOptions) -> Result<Self> {
-        let file = Arc::new(DiskFile::open(path, Lock::None, &options.disk)?);
+        let file = Arc::new(open_file(path, Lock::None, &options.disk)?);
         let cache = Arc::new(Cache::new(options.cache));
         let state = while_the_log_lasts(&file, |header| State::read(&file, header, &cache))?;
         Ok(Self { options: options.clone(), state: Mutex::new(state) })
@@ -111,7 +112,7 @@ impl State {
 
     /// The file that now has the name. If none has, this one is still the best there is.
     fn successor(&self) -> Result<Arc<DiskFile>> {
-        match DiskFile::open(&self.file.real_path, Lock::None, &self.file.disk) {
+        match open_file(&self.file.real_path, Lock::None, &self.file.disk) {
             Err(error) if error.is_io(std::io::ErrorKind::NotFound) => Ok(self.file.clone()),
             opened => opened.map(|mut file| {
                 file.path.clone_from(&self.file.path);

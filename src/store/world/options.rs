@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use super::follower::Follower;
 use super::progress::Progress;
+use super::source::open_file;
 use super::upkeep::FileStore;
 use super::{builder, verify};
 use crate::error::{Error, Result};
 use crate::geometry::Area;
-use crate::store::fs::{Barrier, Disk, DiskFile, Existing, Lock, RealDisk, StagedFile};
+use crate::store::fs::{Barrier, Disk, Existing, Lock, RealDisk, StagedFile};
 use crate::world::view::{Snapshot, View};
 use crate::world::{Reader, World};
 
@@ -147,7 +148,7 @@ impl WorldOptions {
 
     /// As [`World::open`].
     pub fn open(&self, path: impl AsRef<Path>) -> Result<World> {
-        let file = DiskFile::open(path.as_ref(), Lock::Exclusive, &self.disk)?;
+        let file = open_file(path.as_ref(), Lock::Exclusive, &self.disk)?;
         file.sync_name(Barrier::AdoptedName)?;
         StagedFile::remove_stale_successor(&file);
         FileStore::open(file, self)

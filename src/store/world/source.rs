@@ -4,8 +4,8 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::error::Result;
-use crate::store::fs::DiskFile;
+use crate::error::{Error, Result};
+use crate::store::fs::{Disk, DiskFile, Lock};
 use crate::world::tree::cache::Cache;
 use crate::world::tree::load::{ReadAt, Source};
 use crate::world::version::unique;
@@ -21,6 +21,14 @@ impl ReadAt for DiskFile {
     fn path(&self) -> &Path {
         &self.path
     }
+}
+
+/// Opens and locks what should be a world's file.
+pub(super) fn open_file(path: &Path, lock: Lock, disk: &Arc<dyn Disk>) -> Result<DiskFile> {
+    DiskFile::open(path, lock, disk).map_err(|error| match error {
+        Error::NotAGridFile { path, cause } => Error::NotAWorldFile { path, cause },
+        other => other,
+    })
 }
 
 /// A source with a handle of its own that holds no lock, since a snapshot may outlive the writer.

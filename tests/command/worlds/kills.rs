@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use super::{Running, world};
 use crate::{Shell, send};
 
-const FOLLOW: &str = "show w.bworld --follow --json --layer a --region -2,0,4x1";
+pub const FOLLOW: &str = "show w.bworld --follow --json --layer a --region -2,0,4x1";
 
 #[test]
 fn no_reader_sees_a_torn_or_older_state_as_writers_are_killed() {
@@ -30,9 +30,18 @@ fn two_hundred_kills_with_compactions_beside_the_commits() {
     );
 }
 
+pub fn noise() -> String {
+    let mut state = 1_u64;
+    let letter = |_| {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        char::from(b'0' + (state >> 58) as u8)
+    };
+    (0..256 << 10).map(letter).collect()
+}
+
 /// Commit `n` writes its number to two tiles of one layer, to another layer and to a cell's data.
 /// It also replaces one of four rows of noise, which leaves dead bytes for compactions.
-fn script(n: u64, noise: &str) -> String {
+pub fn script(n: u64, noise: &str) -> String {
     let piece = |x: usize| &noise[x * 8000 + n as usize % 1000..][..8000];
     let row: String = (0..32).map(|x| format!("data {x},{} {}\n", 1 + n % 4, piece(x))).collect();
     format!("set a -2,0,2x1 {n}\nset b 0,0 {n}\n{row}data 0,0 {n}\nset a 0,0,2x1 {n}\ncommit\n")
@@ -50,12 +59,7 @@ struct Watch {
 /// Returns about how many bytes were committed. One in `long_every` writers runs until it starts a
 /// compaction by itself.
 fn kill_writers(kills: usize, long_every: usize) -> u64 {
-    let mut state = 1_u64;
-    let letter = |_| {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        char::from(b'0' + (state >> 58) as u8)
-    };
-    let noise: String = (0..256 << 10).map(letter).collect();
+    let noise = noise();
     let shell = world(&format!("layer a u32\nlayer b u64\n{}", script(1, &noise)));
     let (mut follower, mut stopped) =
         (Running::start(&shell, FOLLOW), Running::start(&shell, FOLLOW));
@@ -103,20 +107,26 @@ fn kill_writers(kills: usize, long_every: usize) -> u64 {
     last * noise.len() as u64
 }
 
-fn commit_of_frame(frame: &Value) -> u64 {
+pub fn commit_of_frame(frame: &Value) -> u64 {
     let words: Vec<_> = frame["text"].as_str().unwrap().split_whitespace().collect();
     assert_eq!(words, ["AAAAAAAA", "AA", &frame["commit"].to_string()], "a torn frame");
     frame["commit"].as_u64().unwrap()
 }
 
-/// Checks that a new process sees one whole commit, which is no older than any known before.
-fn read_whole_commit(shell: &Shell, watch: &Watch) -> u64 {
-    let (known, cell) = (watch.known.load(SeqCst), shell.json("get w.bworld 0,0"));
+/// The commit that a new process finds in a file, which must be whole.
+pub fn whole_commit(shell: &Shell, file: &str) -> u64 {
+    let cell = shell.json(&format!("get {file} 0,0"));
     let commit = cell["commit"].as_u64().unwrap();
     assert_eq!(
         json!([cell["layers"], cell["data"]]),
         json!([{ "a": commit, "b": commit }, commit.to_string()])
     );
+    commit
+}
+
+/// Checks that a new process sees one whole commit, which is no older than any known before.
+fn read_whole_commit(shell: &Shell, watch: &Watch) -> u64 {
+    let (known, commit) = (watch.known.load(SeqCst), whole_commit(shell, "w.bworld"));
     assert!(commit >= known, "commit {commit} was read after {known}");
     watch.known.fetch_max(commit, SeqCst);
     commit

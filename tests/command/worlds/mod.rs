@@ -2,6 +2,7 @@
 
 mod awkward;
 mod copies;
+mod endurance;
 mod exchange;
 mod kills;
 mod live;
