@@ -30,7 +30,11 @@ impl Catalog {
     /// The id in `other` of a block that has `id` here, if its kind can be found there.
     #[cfg(feature = "world")]
     pub(crate) fn id_in(&self, other: &Self, id: BlockId) -> Option<BlockId> {
-        if other.get(id) == self.get(id) { Some(id) } else { self.counterpart(id, other, &[]).ok() }
+        let only = || [id].into_iter().collect();
+        if other.get(id) == self.get(id) && other.part_for(only()) == self.part_for(only()) {
+            return Some(id);
+        }
+        self.counterpart(id, other, &[]).ok()
     }
 
     /// The kinds that [`id_in`](Self::id_in) needs for these ids.

@@ -5,7 +5,7 @@ use super::brick_layer::{BrickLayer, ORIGIN};
 use super::claim::Claim;
 use super::gate::Edit;
 use super::storage::{Storage, StorageMut};
-use super::trace::{Block, Bricks, Footprint};
+use super::trace::{Block, Bricks, Footprint, broken};
 use crate::catalog::IdSet;
 use crate::encoding::link::BlockId;
 use crate::encoding::region::Region;
@@ -137,6 +137,10 @@ impl<S: Storage> BrickLayer<Pos> for &Grid<S> {
 
     fn cut_error(origin: Pos) -> Error {
         Error::CutBlock { origin }
+    }
+
+    fn unaccounted_links() -> Result<()> {
+        Err(broken(Pos::default(), "the layer changed while it was being checked"))
     }
 }
 

@@ -36,6 +36,9 @@ pub(crate) trait BrickLayer<P: Position>: Clone {
 
     fn cut_error(origin: P) -> Error;
 
+    /// The verdict on links that no origin accounts for, although none of them is wrong when it is traced.
+    fn unaccounted_links() -> Result<()>;
+
     /// Every block, by the origins alone.
     fn origins(self) -> impl Iterator<Item = Result<Block<P>>> {
         let origins = self.clone().find_passing(self.limits(), ORIGIN);
@@ -104,16 +107,17 @@ pub(crate) trait BrickLayer<P: Position>: Clone {
             let footprint = self.checked_footprint(block?.origin)?;
             covered += footprint.map_or(0, |found| u64::from(found.shape.cell_count()));
         }
-        if covered != self.count_passing(Test::NON_ZERO)? {
-            // Some link belongs to no block, and tracing from it says why.
-            let mut last: Option<Footprint<P>> = None;
-            for at in self.clone().find_passing(self.limits(), Test::any_of(LINK)) {
-                let at = at?;
-                if !last.as_ref().is_some_and(|last| last.contains(at)) {
-                    last = self.footprint(at)?;
-                }
+        if covered == self.count_passing(Test::NON_ZERO)? {
+            return Ok(());
+        }
+        // Some link belongs to no block, and tracing from it says why.
+        let mut last: Option<Footprint<P>> = None;
+        for at in self.clone().find_passing(self.limits(), Test::any_of(LINK)) {
+            let at = at?;
+            if !last.as_ref().is_some_and(|last| last.contains(at)) {
+                last = self.footprint(at)?;
             }
         }
-        Ok(())
+        Self::unaccounted_links()
     }
 }

@@ -1,5 +1,8 @@
 //! Work that the `rayon` feature spreads over threads.
 
+use std::process;
+use std::sync::OnceLock;
+
 #[cfg(feature = "rayon")]
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 
@@ -9,7 +12,13 @@ use super::tree::slot::Slot;
 use super::tree::square::{STEP, Square};
 use crate::geometry::Point;
 
-pub(crate) const IS_ON: bool = cfg!(feature = "rayon");
+/// Whether there are other threads to use. A forked child has none of its parent's pool, so only the
+/// process that asks first has any. Each new world asks.
+#[inline]
+pub(crate) fn is_on() -> bool {
+    static FIRST: OnceLock<u32> = OnceLock::new();
+    cfg!(feature = "rayon") && *FIRST.get_or_init(process::id) == process::id()
+}
 
 /// Work on fewer bytes than this is not worth waking a thread for.
 pub(crate) const LARGE: u64 = 64 << 10;
@@ -18,7 +27,7 @@ pub(crate) const LARGE: u64 = 64 << 10;
 /// the pool would have to wake a thread, so all but a small job is done inside it.
 pub(crate) fn job<R: Send>(_weight: u64, work: impl FnOnce() -> R + Send) -> R {
     #[cfg(feature = "rayon")]
-    if _weight >= LARGE {
+    if _weight >= LARGE && is_on() {
         return rayon::scope(|_| work());
     }
     work()
@@ -27,7 +36,7 @@ pub(crate) fn job<R: Send>(_weight: u64, work: impl FnOnce() -> R + Send) -> R {
 /// The results of `work` on each item, in order.
 pub(crate) fn map<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Send + Sync) -> Vec<R> {
     #[cfg(feature = "rayon")]
-    if items.len() > 1 {
+    if items.len() > 1 && is_on() {
         return items.into_par_iter().map(work).collect();
     }
     items.into_iter().map(work).collect()

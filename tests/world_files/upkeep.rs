@@ -79,9 +79,13 @@ fn a_replaced_file_stays_whole_for_whoever_still_reads_it() -> Result<()> {
     for is_own_snapshot in [true, false] {
         let ((_dir, path), area) = (scratch(), Area::new((0, 0), (2048, 1024)));
         quick().create_with(&path, |world| write_noise(world, 1, area))?;
-        let mut world = quick().open(&path)?;
+        let mut world = quick().dead(0).open(&path)?;
         let old = if is_own_snapshot { world.snapshot() } else { Snapshot::open(&path)? };
-        world.compact()?;
+        let mut tx = world.begin()?;
+        tx.clear(area, Cut::Refuse).and(tx.commit())?;
+        wait_until(|| len(&path) < 300_000);
+        // The world itself holds the old file until its next transaction.
+        world.begin()?.rollback();
         // Upkeep tries to free the old file after a fifth of a second, and wakes twice a second.
         std::thread::sleep(Duration::from_millis(1200));
         old.verify()?;
@@ -147,7 +151,10 @@ fn a_file_that_cannot_be_replaced_says_why_and_takes_commits_meanwhile() -> Resu
 #[test]
 fn a_forked_child_cannot_write_and_leaves_the_file_to_its_parent() -> Result<()> {
     let (_dir, path) = scratch();
-    let mut world = quick().create(&path)?;
+    // With the `rayon` feature, saving this much starts threads that the child will lack.
+    let area = Area::new((0, 64), (1024, 1024));
+    quick().create_with(&path, |world| write_noise(world, 1, area))?;
+    let (mut world, expected) = (quick().open(&path)?, noisy_cells(1, area));
     defer_lava(&mut world, 0)?;
     // SAFETY: the child takes no lock that another thread may hold but the allocator's, which is safe
     // after a fork, and it exits without running the rest of the test harness.
@@ -156,7 +163,8 @@ fn a_forked_child_cannot_write_and_leaves_the_file_to_its_parent() -> Result<()>
         if child == 0 {
             let is_refused =
                 world.begin().is_err() && world.sync().is_err() && world.compact().is_err();
-            let is_read = world.get((0, 0)).is_ok_and(|cell| cell.terrain() == Terrain::Lava);
+            let is_read = world.get((0, 0)).is_ok_and(|cell| cell.terrain() == Terrain::Lava)
+                && cells(&world, area).is_ok_and(|cells| cells == expected);
             drop(world);
             libc::_exit(i32::from(!(is_refused && is_read)));
         }

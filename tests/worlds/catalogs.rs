@@ -108,6 +108,27 @@ fn undoing_and_restoring_find_a_kind_by_its_name_after_a_migration() {
 }
 
 #[test]
+fn a_kind_that_gains_a_stage_comes_back_undamaged() {
+    let mut world = World::new();
+    edit(&mut world, |tx| tx.set_catalog(catalog(&[("wood", 1), ("stone", 2)])));
+    let placed = recorded(&mut world, |tx| tx.place_kind((0, 0), id(2)));
+    // Id 2 is still a stone with two hits left, but now that is a damaged one.
+    edit(&mut world, |tx| tx.migrate_catalog(catalog(&[("stone", 3)]), &[]));
+    edit(&mut world, |tx| tx.apply(&placed.inverted()).and(tx.apply(&placed)));
+    assert_eq!(world.block_at((0, 0)).unwrap().unwrap().id, id(1));
+}
+
+#[test]
+fn restoring_replaces_a_block_of_another_kind_that_has_the_same_bytes() {
+    let mut world = World::from_grid(&save()).unwrap();
+    let (morning, all) = (world.snapshot(), world.bounds().unwrap());
+    edit(&mut world, |tx| tx.set_catalog(catalog(&[("stove", 3), ("bomb", 1), ("bed", 1)])));
+    assert_eq!(kind_at(&world, 2), Some("bomb"));
+    edit(&mut world, |tx| tx.restore(all, &morning));
+    assert_eq!(kind_at(&world, 2), Some("bed"));
+}
+
+#[test]
 fn a_rename_to_a_missing_kind_names_both() {
     let message = migrated(save(), catalog(&[("oven", 3), ("bed", 1)]), &[("stove", "ovn")]);
     assert!(message.unwrap_err().contains(r#""stove" is renamed to "ovn""#));

@@ -49,7 +49,8 @@ pub struct MapObject {
     /// Its class, which older maps call its type, or `""`.
     pub class: String,
     /// The cell that it is placed by: that of a point, of a shape's top-left corner, or of a tile's
-    /// foot. Offsets of layers do not count. On a staggered or hexagonal map it is `None`.
+    /// foot. Offsets of layers do not count, and nor does a tileset's `objectalignment`. On a staggered
+    /// or hexagonal map it is `None`.
     pub cell: Option<Point>,
     /// Its custom properties as text, less those that have members of their own.
     pub properties: BTreeMap<String, String>,

@@ -33,7 +33,10 @@ pub(super) fn read(source: &Source<'_>, target: &mut Target<'_, '_>) -> Result<(
     let mut reader = Reader { source, text: source.text()?, map: MapImport::new(target), size };
     reader.map.start((!is_infinite).then_some(size))?;
     reader.layers(&mut outline)?;
-    reader.map.finish(Syntax::Json, outline.to_string().as_bytes(), source.folder())
+    // The outline can take many times the memory of its text, and listing the objects parses that again.
+    let document = outline.to_string();
+    drop(outline);
+    reader.map.finish(Syntax::Json, document.as_bytes(), source.folder())
 }
 
 fn bad(cause: String) -> Error {

@@ -1,7 +1,7 @@
 //! Compaction: moving all that is live to a new file, beside the commits.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, PoisonError};
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use super::appender::{BATCH, Pause};
 use super::checkpoint::Job;
@@ -23,7 +23,7 @@ const LAST_ROUND: u64 = 1 << 20;
 const MAX_ROUNDS: usize = 4;
 /// The least that a compaction which has fallen behind writes between two commits.
 const LEAST_TURN: u64 = 2 << 20;
-/// To gain on large commits, it writes this many times what the last one changed.
+/// To gain on large commits, it writes this many times what one of them changes.
 const GAIN: u64 = 4;
 
 impl Writer {
@@ -58,7 +58,7 @@ impl Writer {
             pause()?;
             let newer = self.latest.get().rebased(&stored)?;
             let round = newer.memory() as u64;
-            let turn = self.last_changed.load(Relaxed).saturating_mul(GAIN);
+            let turn = self.usual_change().saturating_mul(GAIN);
             if round <= LAST_ROUND.max(turn) {
                 break;
             }
@@ -71,14 +71,14 @@ impl Writer {
                 if gate.is_none() || batches % (turn.max(LEAST_TURN) / BATCH) == 0 {
                     gate = None;
                     pause()?;
-                    gate = is_behind.then(|| self.gate.lock());
+                    gate = is_behind.then(|| self.hold_commits()).transpose()?;
                 }
                 Ok(())
             };
             (header, stored) = catch_up(&newer, paced)?;
         }
 
-        let mut open = self.gate.lock();
+        let mut open = self.hold_commits()?;
         let latest = self.latest.get();
         if latest.commit != stored.commit {
             (header, stored) = catch_up(&latest.rebased(&stored)?, &mut || Ok(()))?;
@@ -94,6 +94,12 @@ impl Writer {
             .reporting(&self.options.progress)
             .write(later, Some(source))?;
         self.switch(&mut self.gate.lock(), successor, header, stored)
+    }
+
+    /// Shuts the gate for a while. Deferred commits are synced first, since their time may run out.
+    fn hold_commits(&self) -> Result<MutexGuard<'_, Open>> {
+        let open = self.gate.lock();
+        open.live.sync_log(Barrier::Sync).map(|()| open)
     }
 
     /// The file that is to take the live one's place.

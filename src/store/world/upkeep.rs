@@ -118,7 +118,10 @@ impl Store for FileStore {
     }
 
     fn commit(&self, base: &View, view: View, meter: Meter, durable: bool) -> Result<()> {
-        let has_upkeep = self.writer.commit(base, view, meter, durable)?;
+        let has_upkeep = self
+            .writer
+            .commit(base, view, meter, durable)
+            .inspect_err(|_| self.writer.drop_orphans())?;
         self.thread.iter().filter(|_| has_upkeep).for_each(|thread| thread.thread().unpark());
         Ok(())
     }
@@ -159,6 +162,7 @@ impl Background {
             };
             if let Err(error) = outcome {
                 last_failure = Some(Instant::now());
+                self.writer.drop_orphans();
                 *self.writer.failure.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
             }
             self.writer.free_retired();

@@ -40,8 +40,8 @@ pub(super) struct Writer {
     job: Mutex<()>,
     /// About how much memory the tiles take that are in no checkpoint.
     pub(super) unsaved: AtomicUsize,
-    /// The memory of the tiles that the last commit changed.
-    pub(super) last_changed: AtomicU64,
+    /// The memory of the tiles that each of the last two commits changed.
+    last_changed: [AtomicU64; 2],
     /// The bytes of the file that the last checkpoint or compaction needed.
     pub(super) checkpointed: AtomicU64,
     /// Trees and files that have been replaced. They are kept until nothing else holds them, so that the
@@ -85,7 +85,7 @@ impl Writer {
         let writer = Self {
             options: options.clone(),
             unsaved: view.memory().into(),
-            last_changed: 0.into(),
+            last_changed: Default::default(),
             checkpointed: view.stored_len().into(),
             latest: Arc::new(Latest::new(Snapshot(Arc::new(view)))),
             cache,
@@ -176,7 +176,7 @@ impl Writer {
         }
         self.latest.publish(view);
         self.unsaved.fetch_add(meter.grown, Relaxed);
-        self.last_changed.store(meter.spent as u64, Relaxed);
+        self.last_changed[meter.commit as usize % 2].store(meter.spent as u64, Relaxed);
         if is_large {
             let mut retired = self.retired.lock().unwrap_or_else(PoisonError::into_inner);
             if retired.len() < MAX_RETIRED {
@@ -184,6 +184,11 @@ impl Writer {
             }
         }
         Ok(is_large || log.needs_spare() || self.needs_checkpoint(log))
+    }
+
+    /// About how much memory the next commit will change. One large commit alone does not count.
+    pub(super) fn usual_change(&self) -> u64 {
+        self.last_changed[0].load(Relaxed).min(self.last_changed[1].load(Relaxed))
     }
 
     pub(super) fn needs_checkpoint(&self, log: &LogWriter) -> bool {
@@ -212,6 +217,11 @@ impl Writer {
         let unused: Vec<_> = retired.extract_if(.., |held| Arc::strong_count(held) == 1).collect();
         drop(retired);
         drop(unused);
+    }
+
+    /// Gives the replaced files to the system to free at once, when their space is wanted now.
+    pub(super) fn drop_orphans(&self) {
+        self.orphans.lock().unwrap_or_else(PoisonError::into_inner).clear();
     }
 
     /// Frees a little of the replaced files, and returns whether more of that is due soon.

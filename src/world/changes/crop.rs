@@ -59,7 +59,7 @@ impl Transaction<'_> {
         self.check_writable(area)?;
         // A block that touches the area may differ only in cells outside it.
         let around = rounded_out(area.grown(crate::encoding::shape::Shape::MAX_SIDE));
-        let differ = Differ::new([self, earlier], around).matching_names();
+        let differ = Differ::new([self, earlier], around).by_name();
         let changes = differ.on_the_ground()?.cropped(area);
         self.apply(&changes)
     }

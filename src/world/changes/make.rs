@@ -5,9 +5,12 @@ use std::collections::BTreeSet;
 use super::blocks::{Gatherer, kinds_of};
 use super::piece::Piece;
 use super::{Changes, LayerChange, Pair};
+use crate::catalog::IdSet;
 use crate::encoding::cell::Flag;
+use crate::encoding::link::BlockId;
 use crate::error::Result;
 use crate::geometry::Area;
+use crate::grid::brick_layer::BrickLayer;
 use crate::memory;
 use crate::world::edit::Transaction;
 use crate::world::layer::LayerInfo;
@@ -57,19 +60,19 @@ pub(super) struct Differ<'a> {
     views: Pair<&'a View>,
     common_commit: u64,
     area: Area,
-    /// Whether a layer that only one view has is taken for a like one of its name that only the other has.
-    matches_names: bool,
+    /// Whether only names count: a layer that was made again is the same layer, and a block whose id has
+    /// gone to another kind is another block.
+    by_name: bool,
 }
 
 impl<'a> Differ<'a> {
     /// Looks for differences only in `area`, which is whole tiles.
     pub(super) fn new(views: Pair<&'a View>, area: Area) -> Self {
-        let common_commit = views[0].common_commit(views[1]);
-        Self { views, common_commit, area, matches_names: common_commit == 0 }
+        Self { views, common_commit: views[0].common_commit(views[1]), area, by_name: false }
     }
 
-    pub(super) fn matching_names(self) -> Self {
-        Self { matches_names: true, ..self }
+    pub(super) fn by_name(self) -> Self {
+        Self { by_name: true, ..self }
     }
 
     /// All the changes but those to the bounds, flag names and metadata.
@@ -95,6 +98,17 @@ impl<'a> Differ<'a> {
                 .positions()
                 .filter(|&point| unless_equal(piece.get(Width::BYTE, point)).is_some());
             changed.try_for_each(|point| gatherer.take(point))?;
+        }
+        if self.by_name && changes.catalogs.is_some() {
+            let [old, new] = self.views.map(View::catalog);
+            let has_moved = |&id: &BlockId| new.id_in(old, id).is_some_and(|other| other != id);
+            let moved: IdSet = BlockId::all().filter(has_moved).collect();
+            for block in self.views[1].brick_layer().blocks_in(self.area.intersection(Area::ALL)) {
+                let block = block?;
+                if moved.contains(block.id) {
+                    gatherer.take(block.origin)?;
+                }
+            }
         }
         let kinds = kinds_of(&gatherer.blocks, self.views.map(View::catalog));
         Ok(Changes { blocks: gatherer.blocks, kinds, ..changes })
@@ -137,7 +151,10 @@ impl<'a> Differ<'a> {
         };
         let is_same = |a: &LayerInfo, b: &LayerInfo| {
             let is_namesake = || {
-                self.matches_names && a.name == b.name && is_only_in(a, new) && is_only_in(b, old)
+                (self.by_name || self.common_commit == 0)
+                    && a.name == b.name
+                    && is_only_in(a, new)
+                    && is_only_in(b, old)
             };
             a.is_like(b) && (a.id == b.id || is_namesake())
         };

@@ -140,9 +140,10 @@ impl<'a> Tree<'a> {
             }
             (piece, slot) => Ok(work(piece, loader.leaf(&slot, piece.top_left())?)),
         };
-        let is_long_scan = parallel::IS_ON
+        let is_long_scan = area.cell_count() >= LONG_SCAN
             && loader.spec.leaf_shift() == SHIFT
-            && area.cell_count() >= LONG_SCAN
+            && loader.source.is_some()
+            && parallel::is_on()
             && self.plane.root.content.stored_len() >= parallel::LARGE;
         walk.whole_shift = is_long_scan.then_some(SHIFT + STEP);
         let load_all = move |found: Result<(Area, Slot)>| match found {

@@ -23,6 +23,7 @@ type Framed<'a> = Bricks<&'a dyn Fn(usize) -> u8>;
 #[derive(Clone)]
 pub(crate) struct BrickReader<'a> {
     tree: Tree<'a>,
+    limits: Area,
     bytes: RefCell<Cursor<'a, u8>>,
     /// The tiles that a replica of only a part of a world holds. Their edge may cut blocks.
     held: Option<Area>,
@@ -32,13 +33,13 @@ impl View {
     pub(crate) fn brick_layer(&self) -> BrickReader<'_> {
         let held = self.upstream.as_ref().and_then(|upstream| upstream.version.area);
         let tree = self.tree(BRICKS);
-        BrickReader { tree, bytes: RefCell::new(Cursor::new(tree)), held }
+        BrickReader { tree, limits: self.writable(), bytes: RefCell::new(Cursor::new(tree)), held }
     }
 }
 
 impl BrickLayer<Point> for BrickReader<'_> {
     fn limits(&self) -> Area {
-        Area::ALL
+        self.limits
     }
 
     /// It is 0 past the world's limits.
@@ -52,7 +53,7 @@ impl BrickLayer<Point> for BrickReader<'_> {
     }
 
     fn count_passing(&self, test: Test) -> Result<u64> {
-        self.tree.count(Area::ALL, Filter::Byte(test))
+        self.tree.count(self.limits, Filter::Byte(test))
     }
 
     fn block_at(&self, point: Point) -> Result<Option<Block<Point>>> {
@@ -70,6 +71,11 @@ impl BrickLayer<Point> for BrickReader<'_> {
 
     fn cut_error(origin: Point) -> Error {
         Error::CutBlockAt { origin }
+    }
+
+    /// They are what is left of the blocks that the edge of a replica cuts.
+    fn unaccounted_links() -> Result<()> {
+        Ok(())
     }
 }
 

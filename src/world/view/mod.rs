@@ -101,6 +101,7 @@ impl View {
 impl View {
     /// A world with nothing in it, at commit 0.
     pub(crate) fn blank(bounds: Option<Area>) -> Self {
+        super::parallel::is_on();
         let mut view = Self {
             schema: Arc::default(),
             planes: Vec::new(),

@@ -39,11 +39,11 @@ impl Model {
     }
 
     /// Another model's block, with the id that a grid would give it on taking this one's catalog.
-    fn migrated(&self, block: &ModelBlock, from: &Self) -> Option<ModelBlock> {
+    pub fn migrated(&self, block: &ModelBlock, from: &Self) -> Option<ModelBlock> {
         let mut grid = Grid::new((2, 2)).unwrap();
         grid.set_catalog(from.catalog.clone()).unwrap();
         grid.place_block((0, 0), block.id, &Shape::O).unwrap();
-        if self.catalog.get(block.id) != from.catalog.get(block.id) {
+        if self.catalog != from.catalog {
             grid.migrate_catalog(self.catalog.clone(), &[]).ok()?;
         }
         Some(ModelBlock { id: grid.block_at((0, 0)).unwrap().unwrap().id, ..block.clone() })

@@ -41,7 +41,11 @@ impl Editor<'_, '_, '_> {
         let (snapshot, earlier) =
             &self.story.past[self.dice.below(self.story.past.len() as u32) as usize];
         let area = if self.dice.one_in(8) { self.model.writable() } else { self.area() };
-        if self.model.needs_a_namesake([earlier, earlier]) {
+        let has_another_kind =
+            |block| self.model.migrated(block, earlier).is_some_and(|now| now != *block);
+        if self.model.needs_a_namesake([earlier, earlier])
+            || earlier.blocks.intersection(&self.model.blocks).any(has_another_kind)
+        {
             return false;
         }
         let result = self.tx.restore(area, snapshot);
