@@ -74,9 +74,14 @@ pub(super) fn unaligned_head(bytes: &[u8]) -> usize {
 pub(crate) fn count(bytes: &[u8], test: Test) -> usize {
     #[inline(always)]
     fn kernel<S: Simd>(simd: S, bytes: &[u8], test: Test) -> usize {
-        let (head, body) = bytes.split_at(unaligned_head(bytes));
+        // A tile is too short to repay aligning, which leaves a part of a vector at each end.
+        let (head, body) =
+            bytes.split_at(if bytes.len() > 4096 { unaligned_head(bytes) } else { 0 });
         let (vectors, tail) = body.as_chunks::<LANES>();
-        let ends = test.word(simd, head).count_ones() + test.word(simd, tail).count_ones();
+        let mut ends = 0;
+        for end in [head, tail].into_iter().filter(|end| !end.is_empty()) {
+            ends += test.word(simd, end).count_ones();
+        }
         // Most tests are for one value. That takes fewer instructions than a range.
         let middle = match test.span {
             0 => tally::<S, true>(simd, vectors, test),
@@ -140,20 +145,14 @@ pub(crate) fn to_bits(bytes: &[u8], test: Test, words: &mut [u64]) {
 }
 
 /// For each of `out.len()` rows, `stride` apart from the start of `bytes`, which of its first `len`
-/// bytes have any bit of each mask. `len` is at most 64.
-#[inline(always)]
-pub(crate) fn planes<S: Simd, const N: usize>(
-    simd: S,
-    bytes: &[u8],
-    stride: usize,
-    len: u32,
-    masks: [u8; N],
-    out: &mut [[u64; N]],
-) {
-    for (y, words) in out.iter_mut().enumerate() {
-        let row = load(simd, &bytes[y * stride..]);
-        for (word, mask) in words.iter_mut().zip(masks) {
-            *word = (row & mask).simd_ne(0).to_bitmask() & low_bits(len);
+/// bytes have any bit of `mask`. `len` is at most 64.
+pub(crate) fn rows_to_bits(bytes: &[u8], stride: usize, len: u32, mask: u8, out: &mut [u64]) {
+    #[inline(always)]
+    fn kernel<S: Simd>(simd: S, bytes: &[u8], stride: usize, len: u32, mask: u8, out: &mut [u64]) {
+        for (y, word) in out.iter_mut().enumerate() {
+            *word =
+                (load(simd, &bytes[y * stride..]) & mask).simd_ne(0).to_bitmask() & low_bits(len);
         }
     }
+    vectorised!(kernel(bytes, stride, len, mask, out));
 }

@@ -2,10 +2,10 @@
 
 use alloc::vec::Vec;
 
-use fearless_simd::Simd;
+use fearless_simd::{Simd, prelude::*, u8x16, u8x64};
 
 use super::Ground;
-use crate::encoding::cell::{DOWN_WALL, RIGHT_WALL};
+use crate::encoding::cell::{DOWN_WALL, RIGHT_WALL, TERRAIN, WALLS};
 use crate::error::Result;
 use crate::geometry::{Pos, Rect, Side};
 use crate::kernel::bits::low_bits;
@@ -113,14 +113,24 @@ fn terrain_and_walls<S: Simd>(
     costs: [u8; 4],
     masks: &mut Masks,
 ) {
-    let (mut planes, rows) = ([[0; 4]; LANES], part.height as usize);
-    let bits = [1, 2, RIGHT_WALL, DOWN_WALL];
-    scan::planes(simd, bytes, stride, part.width, bits, &mut planes[..rows]);
-    let set = costs.map(|cost| if cost > 0 { low_bits(part.width) } else { 0 });
-    for (y, [low, high, right, down]) in planes.into_iter().enumerate() {
-        masks.open[y] =
-            (set[0] & !low | set[1] & low) & !high | (set[2] & !low | set[3] & low) & high;
-        (masks.right_walls[y], masks.down_walls[y]) = (right, down);
+    // Each byte looks its terrain up in a table.
+    let is_open = u8x16::from_fn(simd, |index| if costs[index % 4] > 0 { u8::MAX } else { 0 });
+    let (is_open, inside, rows) =
+        (u8x64::block_splat(is_open), low_bits(part.width), part.height as usize);
+    for y in 0..rows {
+        let row = scan::load(simd, &bytes[y * stride..]);
+        let open = is_open.swizzle_dyn_within_blocks(row & TERRAIN);
+        masks.open[y] = open.simd_ge(0x80).to_bitmask() & inside;
+        // Turning a vector into bits is the slow part, and many maps have no walls.
+        (masks.right_walls[y], masks.down_walls[y]) = match (row & WALLS).simd_eq(0).all_true() {
+            true => (0, 0),
+            false => (
+                (row & RIGHT_WALL).simd_ne(0).to_bitmask() & inside,
+                (row & DOWN_WALL).simd_ne(0).to_bitmask() & inside,
+            ),
+        };
     }
-    masks.open[rows..].fill(0);
+    for plane in [&mut masks.open, &mut masks.right_walls, &mut masks.down_walls] {
+        plane[rows..].fill(0);
+    }
 }

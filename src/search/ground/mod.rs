@@ -15,7 +15,7 @@ use crate::encoding::link::{self, BlockId};
 use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect, Side};
 use crate::kernel::bits::ones;
-use crate::kernel::{LANES, scan, vectorised};
+use crate::kernel::{LANES, scan};
 
 pub(super) struct Ground<'a, S: ?Sized = dyn Source + 'a> {
     pub(super) source: &'a S,
@@ -102,15 +102,19 @@ impl<S: Source + ?Sized> Ground<'_, S> {
 
     /// For each row of a part of a tile, the cells whose byte has any of `bits`.
     fn rows_with(&self, byte: Byte, bits: u8, part: Rect) -> Result<[u64; LANES]> {
-        let mut rows = [[0]; LANES];
+        let mut rows = [0; LANES];
         self.source.bytes(byte, part, &mut |bytes, stride| {
             if stride > 0 || bytes[0] & bits != 0 {
-                let (rows, len) = (&mut rows[..part.height as usize], part.width);
-                use scan::planes;
-                vectorised!(planes(bytes, stride, len, [bits], rows));
+                scan::rows_to_bits(
+                    bytes,
+                    stride,
+                    part.width,
+                    bits,
+                    &mut rows[..part.height as usize],
+                );
             }
         })?;
-        Ok(bytemuck::cast(rows))
+        Ok(rows)
     }
 
     /// Gives `visit` the column, row and extra cost of each cell of a block in a part of a tile.
