@@ -138,3 +138,9 @@ fn each_fault_is_placed_and_named() {
     ];
     cases.into_iter().for_each(|(map, cause)| assert_refused(import(map), cause));
 }
+
+#[test]
+fn an_empty_map_is_called_empty() {
+    let read = import_with(&Source::bytes(b" \n"), |options| options.format(WorldFormat::Tiled));
+    assert_refused(read, "it is empty");
+}

@@ -35,6 +35,7 @@ pub(super) fn import(source: &Source<'_>, target: &mut Target<'_, '_>) -> Result
     match Text::decode(&source.head()?).trim_start().chars().next() {
         Some('<') => read_tmx::read(source, target),
         Some('{') => read_tmj::read(source, target),
+        None => Err(Error::invalid("Tiled map", "it is empty")),
         _ => Err(Error::invalid(
             "Tiled map",
             "it starts with neither the `<` of XML nor the `{` of JSON",
