@@ -41,7 +41,8 @@ fn threads_follow_a_file_through_checkpoints_compactions_and_restarts() -> Resul
         ];
         let written = (2..=300).try_fold(world, |mut world, commit| {
             write_noise(&mut world, commit, PATCH)?;
-            assert!(world.upkeep_error().is_none());
+            // A panic here would leave the followers running for ever.
+            world.upkeep_error().map_or(Ok(()), Err)?;
             if commit % 40 == 0 {
                 world.close().and_then(|()| options.open(&path))
             } else {
