@@ -53,7 +53,8 @@ fn assert_pytiled_agrees(path: &Path, world: &View) {
     assert_eq!(layers.len(), world.layers().len(), "{path:?}");
     for (tiles, name) in layers.into_iter().zip(names(world)) {
         let layer = world.layer::<u32>(name).unwrap();
-        let filled = Area::ALL.cell_count() - world.count_value(Area::ALL, layer, 0).unwrap();
+        let all = world.bounds().unwrap_or(Area::ALL);
+        let filled = all.cell_count() - world.count_value(all, layer, 0).unwrap();
         assert_eq!(filled, tiles.len() as u64, "{path:?} {name}");
         assert!(
             tiles.iter().all(|&(x, y, id)| world.value((x, y), layer).unwrap() == id),
