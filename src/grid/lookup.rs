@@ -2,11 +2,14 @@
 
 use alloc::format;
 
+use prefetch_index::prefetch_index;
+
 use super::Grid;
 use super::borrowed::GridRef;
 use super::storage::Storage;
 use super::trace::Block;
 use crate::encoding::link::{self, BlockId};
+use crate::encoding::region::Region;
 use crate::error::{Error, Result};
 use crate::geometry::Pos;
 
@@ -35,24 +38,36 @@ impl<S: Storage> Grid<S> {
             let cause = format!("it has {len} places, but {wanted} cells need one each");
             return Err(Error::invalid("buffer", cause));
         }
-        let mut batches = cells.chunks(BATCH).zip(blocks.chunks_mut(BATCH));
-        batches.try_for_each(|(cells, blocks)| look_up(self.view(), cells, blocks))
+        let mut batches = blocks.chunks_mut(BATCH).enumerate();
+        batches.try_for_each(|(i, blocks)| look_up(self.view(), &cells[i * BATCH..], blocks))
     }
 }
 
-/// Each read from the layer has a loop of its own, with no branch on what was read. The processor
-/// then has many reads in flight, and never throws them away after a wrong guess.
+/// Fills `blocks` from the first of `cells`, and starts to fetch the bytes of as many more.
+///
+/// Each read from the layer has a loop of its own, with no branch on what was read, and the loop
+/// before it prefetches its bytes. The processor then has many reads in flight.
 fn look_up(grid: GridRef<'_>, cells: &[Pos], blocks: &mut [Option<Block>]) -> Result<()> {
-    let size = grid.size();
+    let (size, layer) = (grid.size(), grid.bytes(Region::Bricks));
     let brick = |pos: Pos| if size.contains(pos) { grid.brick(size.index(pos)) } else { 0 };
+    let prefetch = |pos: Pos| {
+        if size.contains(pos) {
+            prefetch_index(layer, size.index(pos));
+        }
+    };
+    let (cells, mut ahead) = (&cells[..blocks.len()], cells[blocks.len()..].iter());
 
     let mut bytes = [0; BATCH];
     for (byte, &pos) in bytes.iter_mut().zip(cells) {
         *byte = grid.brick(grid.index_of(pos)?);
+        prefetch(link::follow(pos, *byte));
     }
     // One hop settles nearly all: an origin leads to itself, and so does an empty cell.
     let mut is_settled = true;
     for ((block, &pos), &byte) in blocks.iter_mut().zip(cells).zip(&bytes) {
+        if let Some(&next) = ahead.next() {
+            prefetch(next);
+        }
         let origin = link::follow(pos, byte);
         *block = BlockId::from_byte(brick(origin)).map(|id| Block { origin, id });
         is_settled &= block.is_some() | (byte == 0);

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use prefetch_index::prefetch_index;
+
 use super::load::Loader;
 use super::plane::Plane;
 use super::slot::{Content, Slot};
@@ -11,11 +13,12 @@ use crate::error::Result;
 use crate::geometry::{Area, Point};
 use crate::world::parallel;
 use crate::world::tile::filter::Filter;
-use crate::world::tile::{Leaf, SHIFT, SIDE};
+use crate::world::tile::{LEN, Leaf, SHIFT, SIDE, index};
 
 /// Where other threads can help, a scan of this many cells reads this many nodes of tiles at once.
 const LONG_SCAN: u64 = 1 << 20;
 const READ_AHEAD: usize = 32;
+const CACHE_LINE: usize = 64;
 
 /// A plane, with the means to read it.
 #[derive(Clone, Copy)]
@@ -39,11 +42,28 @@ impl Iterator for Walk<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_where(|_, _| true)
+        let found = self.next_where(|_, _| true);
+        self.prefetch_next();
+        found
     }
 }
 
 impl Walk<'_> {
+    /// Starts to fetch the first rows that are wanted of the next tile. Tiles lie apart in memory, so
+    /// the processor cannot foresee them.
+    #[inline]
+    fn prefetch_next(&self) {
+        if let Some((square, slot)) = self.stack.last()
+            && let Content::Bytes { bytes, .. } = &slot.content
+            && square.shift == SHIFT
+        {
+            let (piece, row_len) = (square.clip(self.area), bytes.len() / SIDE);
+            let start = index(piece.top_left()) / SIDE * row_len;
+            let len = LEN.min(piece.height as usize * row_len);
+            (start..start + len).step_by(CACHE_LINE).for_each(|at| prefetch_index(bytes, at));
+        }
+    }
+
     /// The next slot and its part of the area. Slots that `enter` refuses are passed over, with all
     /// below them. After a node that cannot be read, the walk goes on with the next.
     pub(crate) fn next_where(
