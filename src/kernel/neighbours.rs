@@ -3,14 +3,17 @@
 //! Unlike the other kernels, this uses vectors of the processor's own width. It keeps a dozen of them at
 //! once, which would not fit in the registers if each took two or four.
 
-use core::hint::black_box;
 use core::ops::Range;
 
 use fearless_simd::{Simd, prelude::*};
+use prefetch_index::prefetch_index;
 
 use super::bits::low_bits;
 use super::vectorised;
 use crate::geometry::{Rect, Size};
+
+/// How many bytes ahead the rows are prefetched.
+const AHEAD: usize = 1024;
 
 /// A layer, in which a byte matches if its `mask` bits are `value`.
 #[derive(Clone, Copy)]
@@ -112,10 +115,12 @@ impl Band<'_> {
             let vector = S::u8s::from_slice;
             let after = self
                 .sum(simd, [vector(simd, a), vector(simd, b), vector(simd, c), vector(simd, d)]);
-            // Unless the output is aligned, each store of 64 bytes straddles two cache lines, and such
-            // stores wait for their lines one at a time. Reading first fetches the lines in parallel.
+            // The widest vectors outrun memory, and narrower ones have no instructions to spare.
+            // The band before has already fetched the upper two rows.
             if lanes == 64 {
-                black_box(first[lanes - 1] | second[lanes - 1]);
+                for row in [c, d, first, second] {
+                    prefetch_index(row, AHEAD);
+                }
             }
             here[0].advance(simd, after[0]).store_slice(first);
             here[1].advance(simd, after[1]).store_slice(second);
