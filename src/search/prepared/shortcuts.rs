@@ -7,6 +7,8 @@ use alloc::vec::Vec;
 use core::array;
 use core::ops::Range;
 
+use prefetch_index::prefetch_index;
+
 use super::chambers::{cells_of, chamber_cells, without_halo};
 use super::scout::{Scout, at_place, place_of};
 use super::steps::outward;
@@ -125,6 +127,13 @@ impl Shortcuts {
     pub(crate) fn gate(&self, number: usize, near: Pos) -> (Pos, &[Shortcut]) {
         let (place, Range { start, end }) = self.gates[number];
         (at_place(place, near), &self.list[start as usize..end as usize])
+    }
+
+    /// Starts to fetch the shortcuts to a gate. Four of them fill a cache line.
+    #[inline]
+    pub(crate) fn prefetch(&self, number: usize) {
+        let Range { start, end } = self.gates[number].1;
+        (start..end + 3).step_by(4).for_each(|at| prefetch_index(&self.list, at as usize));
     }
 
     /// The cells of the shortcut from `start` to `gate`, between those two.

@@ -181,9 +181,8 @@ impl BestFirst {
         self.overlay.gates[index].trail |= VISITED;
         self.count_visit(survey)?;
         let (tiles, first) = (&survey.prepared.tiles, index - usize::from(gate.number));
-        let shortcuts = tiles.items[gate.tile as usize].shortcuts(|_| Ok(()))?;
-        let (pos, shortcuts) =
-            shortcuts.gate(gate.number.into(), tiles.corners[gate.tile as usize]);
+        let of_tile = tiles.items[gate.tile as usize].shortcuts(|_| Ok(()))?;
+        let (pos, shortcuts) = of_tile.gate(gate.number.into(), tiles.corners[gate.tile as usize]);
         // Steps from other tiles wait until this one is no longer borrowed. A corner has five.
         let (mut outside, mut count) = ([(pos, 0.0); 5], 0);
         for shortcut in shortcuts {
@@ -192,12 +191,12 @@ impl BestFirst {
                 outside[count] = (start, cost);
                 count += 1;
             } else {
-                self.offer_gate(
-                    first + usize::from(shortcut.gate),
-                    start,
-                    cost,
-                    SHORTCUT | trail(start, pos),
-                )?;
+                let number = usize::from(shortcut.gate);
+                // A gate that is found now will be visited soon.
+                if self.overlay.gates[first + number].cost == f64::INFINITY {
+                    of_tile.prefetch(number);
+                }
+                self.offer_gate(first + number, start, cost, SHORTCUT | trail(start, pos))?;
             }
         }
         outside[..count]
