@@ -1,22 +1,23 @@
 // Loading the WebAssembly, calling it, and owning its objects.
 
 import { BytegridError, type ErrorKind } from "./errors.js";
-import load, { initSync, panic_message } from "./wasm/bytegrid.js";
+import load, { type InitOutput, initSync, panic_message } from "./wasm/bytegrid.js";
 
-let isLoaded = false;
-let loading: Promise<unknown> | undefined;
+/** Where a WebAssembly module is, or the module itself. */
+export type ModuleSource = string | URL | Response | BufferSource | WebAssembly.Module;
+
+/** The main module's exports, once it is loaded. */
+let main: InitOutput | undefined;
+let loading: Promise<InitOutput> | undefined;
 let trap: BytegridError | undefined;
 
 /**
  * Loads the WebAssembly, by default from beside this module. Under Node it is loaded already.
  * Calling it again does nothing.
  */
-export async function init(
-  source?: string | URL | Response | BufferSource | WebAssembly.Module,
-): Promise<void> {
+export async function init(source?: ModuleSource): Promise<void> {
   try {
-    await (loading ??= load({ module_or_path: source as never }));
-    isLoaded = true;
+    main = await (loading ??= load({ module_or_path: source as never }));
   } catch (cause) {
     loading = undefined;
     throw new BytegridError("io", `cannot load the WebAssembly: ${String(cause)}`, { cause });
@@ -25,14 +26,19 @@ export async function init(
 
 /** @internal */
 export function initFrom(bytes: BufferSource): void {
-  initSync({ module: bytes });
-  isLoaded = true;
+  main = initSync({ module: bytes });
+}
+
+/** The main module's exports. @internal */
+export function mainExports(): InitOutput {
+  if (!main) throw new BytegridError("state", "call `await init()` first");
+  return main;
 }
 
 /** Runs a call into the WebAssembly, and turns its failure into an exception. @internal */
 export function engine<T>(call: () => T): T {
   if (trap) throw trap;
-  if (!isLoaded) throw new BytegridError("state", "call `await init()` first");
+  mainExports();
   try {
     return call();
   } catch (thrown) {

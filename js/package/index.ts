@@ -1,8 +1,9 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
 export { type Change, type ChangedBlock, Changes } from "./changes.js";
-export { init as default } from "./engine.js";
+export { init as default, type ModuleSource } from "./engine.js";
 export { BytegridError, type ErrorKind } from "./errors.js";
+export { loadFormats } from "./formats.js";
 export { Publisher } from "./publisher.js";
 export { Committed, type Merge, merge, Snapshot } from "./snapshot.js";
 export type { Source, SyncFile } from "./storage.js";

@@ -3,8 +3,12 @@
 import { readFileSync } from "node:fs";
 
 import { initFrom } from "./engine.js";
+import { readFormatsWith } from "./formats.js";
 
-initFrom(readFileSync(new URL("wasm/bytegrid_bg.wasm", import.meta.url)));
+const read = (name: string) => readFileSync(new URL(`wasm/${name}`, import.meta.url));
+
+initFrom(read("bytegrid_bg.wasm"));
+readFormatsWith(() => read("formats.wasm"));
 
 export * from "./index.js";
 export { default } from "./index.js";

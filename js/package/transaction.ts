@@ -1,6 +1,7 @@
 import { bytesOf } from "./arrays.js";
 import { Changes } from "./changes.js";
 import { handleOf } from "./engine.js";
+import { needFormats } from "./formats.js";
 import { type Committed, committed } from "./snapshot.js";
 import type * as T from "./types.js";
 import { View } from "./view.js";
@@ -173,8 +174,9 @@ export class Transaction extends View {
     this.call((it) => it.restore(selection, committed(earlier)));
   }
 
-  /** Reads the bytes or the text of a file in another format into the world. */
+  /** Reads the bytes or the text of a file in another format into the world. It needs `loadFormats`. */
   importFile(file: Data, options?: T.ImportOptions): T.Report {
+    needFormats();
     return this.call((it) => it.import_file(encoded(file), options));
   }
 }

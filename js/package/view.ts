@@ -1,5 +1,6 @@
 import { type RawValues, typedArray } from "./arrays.js";
 import { Owner } from "./engine.js";
+import { needFormats } from "./formats.js";
 import type * as T from "./types.js";
 import type { Handle } from "./wasm/bytegrid.js";
 
@@ -137,8 +138,12 @@ export abstract class View extends Owner<Handle> {
     return this.call((it) => it.route(start, goal, options));
   }
 
-  /** The bytes of a file in another format, and notes on what was left out. "png" is a picture. */
+  /**
+   * The bytes of a file in another format, and notes on what was left out. "png" is a picture.
+   * It needs `loadFormats`.
+   */
   export(format: T.Format, options?: T.ExportOptions): { bytes: Uint8Array; notes: string[] } {
+    needFormats();
     return this.call((it) => it.export_as(format, options));
   }
 }

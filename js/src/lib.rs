@@ -8,6 +8,7 @@ mod args;
 mod changes;
 mod errors;
 mod files;
+mod formats;
 mod handle;
 mod records;
 mod selection;

@@ -27,12 +27,15 @@ fs.writeFileSync(at("entry.js"), 'export * from "bytegrid";');
 run("npm", ["install", "--offline", "--no-audit", "--no-fund", at(tarball)]);
 const { World } = await import(pathToFileURL(at("entry.js")));
 
-test("the WebAssembly stays under 1.25 MB gzipped", (t) => {
-  const { length } = gzipSync(
-    fs.readFileSync(at("node_modules/bytegrid/dist/wasm/bytegrid_bg.wasm")),
-  );
-  t.diagnostic(`${length} bytes`);
-  assert(length < 1_250_000, `it has ${length} bytes`);
+test("each WebAssembly module is under 600 KB gzipped", (t) => {
+  const modules = at("node_modules/bytegrid/dist/wasm");
+  const names = fs.readdirSync(modules).filter((name) => name.endsWith(".wasm"));
+  assert.deepEqual(names, ["bytegrid_bg.wasm", "formats.wasm"]);
+  for (const name of names) {
+    const { length } = gzipSync(fs.readFileSync(join(modules, name)));
+    t.diagnostic(`${name} has ${length} bytes`);
+    assert(length < 600_000, `${name} has ${length} bytes`);
+  }
 });
 
 test("files go both ways", () => {
@@ -86,15 +89,31 @@ test("the manual's examples have the right types, and run", () => {
   assert.match(run(process.execPath, ["manual.js"]), /35.5/);
 });
 
-test("it works under a bundler", async () => {
+test("it works under a bundler, and fetches the formats only when asked", async () => {
   const program = `
-    import init, { World } from "bytegrid";
+    import init, { loadFormats, World } from "bytegrid";
+    const toCsv = () => {
+      const world = new World();
+      world.transaction((tx) => tx.importFile("1;2\\n3;4\\n"));
+      return new TextDecoder().decode(world.export("csv").bytes);
+    };
+    Object.assign(window, { loadFormats, toCsv });
     init().then(() => (document.body.textContent = new World().route([0, 0], [3, 4]).cost));`;
   fs.writeFileSync(at("index.html"), `<body><script type="module">${program}</script></body>`);
   await build({ root: folder, base: "./", logLevel: "error", configFile: false });
   await inBrowser({ root: folder, folders: ["dist"] }, async (context, url) => {
     const page = await context.newPage();
+    let fetches = 0;
+    await page.route(/formats.*wasm$/, (route) =>
+      fetches++ ? route.continue() : route.fulfill({ status: 503 }),
+    );
     await page.goto(`${url}/dist/`);
     await page.getByText("7", { exact: true }).waitFor();
+    await assert.rejects(page.evaluate("toCsv()"), /await loadFormats/);
+    assert.equal(fetches, 0);
+    await assert.rejects(page.evaluate("loadFormats()"), /cannot load the formats.*503/);
+    await page.evaluate("Promise.all([loadFormats(), loadFormats()])");
+    assert.match(await page.evaluate("toCsv()"), /^1.2\n3.4\n$/);
+    assert.equal(fetches, 2);
   });
 });

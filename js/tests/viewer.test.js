@@ -161,6 +161,11 @@ await inBrowser(
     });
 
     await test("a map is imported, and a bad file gets its error", async () => {
+      await viewer.give(
+        "old.bgrid",
+        readFileSync(inPackage("../tests/fixtures/v1-pending-log.bgrid")),
+      );
+      await viewer.shows("#title", "old");
       await viewer.give("garden.tmx", readFileSync(inPackage("../examples/maps/garden.tmx")));
       await viewer.shows("#layers", "Ground");
       await viewer.give("bad.csv", "1,2\n3,x\n4,5\n");

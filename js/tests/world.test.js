@@ -256,7 +256,19 @@ test("each importer runs, and what is exported reads back", () => {
   refuses("invalid", /file system/, () => world.export("bgrid"));
   world.transaction((tx) => {
     refuses("format", /line 2/, () => tx.importFile("1,2\n3,x\n4,5\n", { format: "csv" }));
-    refuses("invalid", /file system/, () => tx.importFile("", { format: "bgrid" }));
+  });
+});
+
+test("a grid file is imported at the last commit of its log, unless it is damaged", () => {
+  const file = readFileSync(inPackage("../tests/fixtures/v1-pending-log.bgrid"));
+  const world = worldWith((tx) => assert.equal(tx.importFile(file).format, "bgrid"));
+  assert.deepEqual([world.get([8, 8]).terrain, world.get([129, 39]).byte], ["water", 0x4c]);
+  assert.equal(world.kinds.get(world.blockAt([11, 3]).id).name, "chest");
+  assert.equal(world.wall([0, 5], "left"), false);
+  world.transaction((tx) => {
+    refuses("damaged", /truncated/, () => tx.importFile(file.subarray(0, 20_000)));
+    file[file.indexOf(Buffer.alloc(8, 1))] ^= 2;
+    refuses("damaged", /cells/, () => tx.importFile(file));
   });
 });
 

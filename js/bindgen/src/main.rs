@@ -1,21 +1,52 @@
-//! Does what `wasm-bindgen --target web` does. This builds much sooner than that command, and the
-//! lock file keeps it at the version of the `wasm-bindgen` crate, which it must match exactly.
+//! Splits `formats.wasm` off the linked module, and then does what `wasm-bindgen --target web` does.
+//! This builds much sooner than that command, and the lock file keeps it at the version of the
+//! `wasm-bindgen` crate, which it must match exactly.
 
-use anyhow::{Result, bail};
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail};
 use wasm_bindgen_cli_support::Bindgen;
+use wasm_encoder::{Module, RawSection, SectionId};
+use wasm_split_cli_support::{Options, transform};
+use wasmparser::Parser;
 
 fn main() -> Result<()> {
-    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    let args: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let [input, folder] = args.as_slice() else {
         bail!("usage: bytegrid-bindgen INPUT.wasm FOLDER");
     };
+    let (linked, parts) = (fs::read(input)?, input.with_extension("parts"));
+    let main = parts.join("main.wasm");
+    let mut options = Options::new(&linked);
+    (options.output_dir, options.main_out_path) = (&parts, &main);
+    transform(options).map_err(|error| anyhow!("cannot split the module: {error:?}"))?;
+
     Bindgen::new()
-        .input_path(input)
+        .input_path(&main)
         .out_name("bytegrid")
         .web(true)?
         .typescript(true)
         .omit_default_module_path(false)
+        .keep_lld_exports(true)
+        .demangle(false)
         .remove_name_section(true)
         .remove_producers_section(true)
-        .generate(folder)
+        .generate(folder)?;
+    let formats = stripped(&fs::read(parts.join("split_formats.wasm"))?)?;
+    Ok(fs::write(folder.join("formats.wasm"), formats)?)
+}
+
+/// Returns a module without its custom sections, which hold the names of its functions.
+fn stripped(module: &[u8]) -> Result<Vec<u8>> {
+    let mut kept = Module::new();
+    for payload in Parser::new(0).parse_all(module) {
+        if let Some((id, range)) = payload?.as_section()
+            && id != SectionId::Custom as u8
+        {
+            let data = &module[range.start as usize..range.end as usize];
+            kept.section(&RawSection { id, data });
+        }
+    }
+    Ok(kept.finish())
 }

@@ -2,7 +2,6 @@
 
 mod blocks;
 mod cells;
-mod import;
 mod values;
 
 use wasm_bindgen::prelude::*;

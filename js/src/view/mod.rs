@@ -1,7 +1,6 @@
 //! What snapshots, worlds and transactions can all read.
 
 mod cells;
-mod export;
 mod search;
 mod values;
 

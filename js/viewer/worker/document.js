@@ -1,6 +1,6 @@
 // An open world. It is read where it came from until its first edit, which copies it into the browser's storage.
 
-import { Snapshot, World } from "../../dist/index.js";
+import { loadFormats, Snapshot, World } from "../../dist/index.js";
 
 const LARGEST_IMPORT = 2 ** 30;
 const MOST_UNDONE = 200;
@@ -35,6 +35,7 @@ export class Document {
       const mayBeAnother = !/\.bworld$/i.test(file.name) && file.size <= LARGEST_IMPORT;
       if (error.kind !== "format" || !mayBeAnother) throw error;
     }
+    await loadFormats();
     const [world, bytes] = [new World(), new Uint8Array(await file.arrayBuffer())];
     try {
       // A table of six columns could be taken for a maze.

@@ -15,6 +15,7 @@ use crate::encoding::text::TextStream;
 use crate::error::{Error, Result};
 use crate::grid::Grid;
 use crate::memory;
+use crate::store::fs::FileBytes;
 use crate::world::host::IS_NATIVE;
 
 /// The most bytes that are taken from a stream, or held in memory.
@@ -135,9 +136,10 @@ impl<'a> Source<'a> {
     /// The grid, if this is a grid file.
     pub(crate) fn load_grid(&self) -> Result<Grid> {
         match (&self.body, &self.path) {
+            (Body::Bytes(bytes), _) => Grid::load_from(FileBytes(bytes)),
+            _ if !IS_NATIVE => Grid::load_from(FileBytes(&self.whole()?)),
             (Body::File(_), Some(path)) => Grid::load(path),
             _ => {
-                check_grid_files()?;
                 let mut file = NamedTempFile::new()?;
                 io::copy(&mut self.reader()?, &mut file)?;
                 Grid::load(file)
@@ -165,10 +167,10 @@ impl Source<'_> {
     }
 }
 
-/// A grid file that is in bytes or in a stream passes through a temporary file.
+/// A grid file is written in place, so even one for a stream passes through a temporary file.
 pub(crate) fn check_grid_files() -> Result<()> {
-    let cause = "a .bgrid file needs a file system, and WebAssembly has none: \
-        use the command to convert it to or from a .bworld file";
+    let cause = "writing a .bgrid file needs a file system, and WebAssembly has none: \
+        use the command to convert a .bworld file";
     if IS_NATIVE { Ok(()) } else { Err(Error::invalid("format", cause)) }
 }
 

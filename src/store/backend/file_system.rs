@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::{Backend, File, PromoteError, Source};
 use crate::error::{Error, Result};
-use crate::store::fs::{Barrier, Disk, DiskFile, Existing, Lock, RealDisk, StagedFile};
+use crate::store::fs::{Barrier, Contents, Disk, DiskFile, Existing, Lock, RealDisk, StagedFile};
 
 /// A `.bworld` file, as [`World::open`](crate::World::open) uses it. It is locked while it is open. A
 /// staged file is made beside it, is given its owner and permissions, and is renamed over it.
@@ -102,7 +102,7 @@ impl Backend for FileSystem {
 
 impl Source for DiskFile {
     fn len(&self) -> io::Result<u64> {
-        DiskFile::len(self).map_err(Error::into_io)
+        Contents::len(self).map_err(Error::into_io)
     }
 
     fn read_at(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {

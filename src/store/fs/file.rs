@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use super::lock::FileLock;
 use super::owner::Owner;
-use super::{Barrier, Disk, os};
-use crate::error::{Damage, Error, Result};
+use super::{Barrier, Contents, Disk, os};
+use crate::error::{Error, Result};
 
 /// How often to try again when the file is replaced just as it is being locked.
 pub(super) const ATTEMPTS: usize = 16;
@@ -30,7 +30,7 @@ pub(crate) enum Lock {
 
 /// An open file. Any number of threads can read and write it at once, each at its own offset.
 #[derive(Debug)]
-pub(crate) struct DiskFile {
+pub struct DiskFile {
     pub(crate) file: File,
     /// A handle for reads, on a system where those through `file` would wait for its writes and syncs.
     reading: Option<File>,
@@ -181,42 +181,6 @@ impl DiskFile {
         self.error("write to")(io::Error::new(ErrorKind::PermissionDenied, cause))
     }
 
-    pub(crate) fn len(&self) -> Result<u64> {
-        Ok(self.file.metadata().map_err(self.error("read"))?.len())
-    }
-
-    /// Fills all of `bytes`, or fails with `UnexpectedEof` if the file ends first.
-    pub(crate) fn read(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        os::read_at(self.reading.as_ref().unwrap_or(&self.file), offset, bytes)
-            .map_err(self.error("read"))
-    }
-
-    /// The first offset in `range` that is not in a hole.
-    pub(crate) fn data_start(&self, range: Range<u64>) -> Option<u64> {
-        if range.is_empty() {
-            return None;
-        }
-        os::seek_data(&self.file, range.start).filter(|&start| start < range.end)
-    }
-
-    /// The end of the data that `range` starts in. Some file systems walk all the way to the next
-    /// hole to answer this, however short the range is.
-    pub(crate) fn data_end(&self, range: Range<u64>) -> u64 {
-        os::seek_hole(&self.file, range.start).clamp(range.start + 1, range.end)
-    }
-
-    /// The first stretch of `range` that is not a hole.
-    pub(crate) fn next_data(&self, range: Range<u64>) -> Option<Range<u64>> {
-        let start = self.data_start(range.clone())?;
-        Some(start..self.data_end(start..range.end))
-    }
-
-    /// Each stretch of `range` that is not a hole.
-    pub(crate) fn data_in(&self, range: Range<u64>) -> impl Iterator<Item = Range<u64>> {
-        let end = range.end;
-        std::iter::successors(self.next_data(range), move |last| self.next_data(last.end..end))
-    }
-
     pub(crate) fn write(&self, offset: u64, bytes: &[u8]) -> Result<()> {
         self.start_change()?;
         self.disk.write(&self.file, offset, bytes).map_err(self.error("write to"))
@@ -245,9 +209,31 @@ impl DiskFile {
     pub(crate) fn error(&self, action: &'static str) -> impl FnOnce(io::Error) -> Error {
         io_error(action, &self.path)
     }
+}
 
-    pub(crate) fn damaged(&self, what: impl ToString) -> Error {
-        Error::Damaged { path: self.path.clone(), damage: vec![Damage::Other(what.to_string())] }
+impl Contents for DiskFile {
+    fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn len(&self) -> Result<u64> {
+        Ok(self.file.metadata().map_err(self.error("read"))?.len())
+    }
+
+    fn read(&self, offset: u64, bytes: &mut [u8]) -> Result<()> {
+        os::read_at(self.reading.as_ref().unwrap_or(&self.file), offset, bytes)
+            .map_err(self.error("read"))
+    }
+
+    fn data_start(&self, range: Range<u64>) -> Option<u64> {
+        if range.is_empty() {
+            return None;
+        }
+        os::seek_data(&self.file, range.start).filter(|&start| start < range.end)
+    }
+
+    fn data_end(&self, range: Range<u64>) -> u64 {
+        os::seek_hole(&self.file, range.start).clamp(range.start + 1, range.end)
     }
 }
 

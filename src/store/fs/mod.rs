@@ -1,5 +1,6 @@
 //! Files, locks, syncs and atomic replacement. Nothing here knows what a file holds.
 
+mod contents;
 mod disk;
 mod file;
 mod lock;
@@ -9,6 +10,7 @@ mod plain;
 mod staged;
 mod temporary;
 
+pub(crate) use self::contents::{Contents, FileBytes};
 pub(crate) use self::disk::RealDisk;
 pub use self::disk::{Barrier, Disk};
 pub(crate) use self::file::{DiskFile, Lock};

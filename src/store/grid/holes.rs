@@ -7,13 +7,14 @@ use std::ops::Range;
 
 use super::image::Image;
 use super::layout::{PAGE, pages_of};
+use crate::store::fs::Contents;
 
 /// The most pages of a run that are looked up in the checksum table at once.
 const LOOKAHEAD: usize = 256;
 /// Reading up to this many pages is quicker than asking the system which of them are holes.
 const FEW: usize = 16;
 
-impl Image {
+impl<F: Contents> Image<F> {
     /// Returns the first part of `range`, in the body, that may hold data or whose data has been lost.
     ///
     /// It never asks the system where the next hole is, since tmpfs, XFS and btrfs walk all the way

@@ -16,16 +16,16 @@ use crate::grid::Grid;
 use crate::grid::storage::{Ranges, Sealed, Storage};
 use crate::grid::tracker::Tracker;
 use crate::kernel::bits::ones;
-use crate::store::fs::DiskFile;
+use crate::store::fs::{Contents, DiskFile};
 use crate::store::log::Tail;
 
 /// The storage of a [`MappedGrid`](crate::MappedGrid).
 #[derive(Debug)]
-pub struct Image {
+pub struct Image<F = DiskFile> {
     pub(crate) layout: Layout,
     // This field comes before `file`, so that it is unmapped before the lock is released.
     pub(crate) memory: Memory,
-    pub(crate) file: DiskFile,
+    pub(crate) file: F,
     /// The pages that have been written in memory since the last checkpoint. In the file they may
     /// still be holes.
     pub(crate) dirty: BTreeSet<usize>,
@@ -34,12 +34,12 @@ pub struct Image {
     pub(crate) tracker: Tracker,
 }
 
-impl Image {
+impl<F: Contents> Image<F> {
     /// Replays any log into `memory`, which must then be writable. Nothing is written to the file.
     ///
     /// A file that was not closed is [checked in full](Self::check_not_mixed), unless `allow_mix` is true.
     pub(crate) fn new(
-        file: DiskFile,
+        file: F,
         state: &FileState,
         mut memory: Memory,
         allow_mix: bool,
@@ -110,9 +110,9 @@ impl Image {
     }
 }
 
-impl Storage for Image {}
+impl<F: Contents> Storage for Image<F> {}
 
-impl Sealed for Image {
+impl<F: Contents> Sealed for Image<F> {
     #[inline]
     fn size(&self) -> Size {
         self.layout.size

@@ -8,7 +8,7 @@ use super::mapped::mapping::Mapping;
 use crate::encoding::region::Region;
 use crate::error::Result;
 use crate::memory::buffer::Buffer;
-use crate::store::fs::DiskFile;
+use crate::store::fs::Contents;
 
 /// Bytes that are addressed by their offset in the file.
 #[derive(Debug)]
@@ -20,7 +20,7 @@ pub(crate) enum Memory {
 }
 
 impl Memory {
-    pub(crate) fn read(file: &DiskFile, layout: &Layout) -> Result<Self> {
+    pub(crate) fn read(file: &impl Contents, layout: &Layout) -> Result<Self> {
         let starts = [
             BODY,
             layout.region(Region::Cells).start,

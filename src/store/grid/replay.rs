@@ -7,7 +7,7 @@ use crate::encoding::region::LINE;
 use crate::error::Result;
 use crate::kernel::scan::{self, Test};
 use crate::memory;
-use crate::store::fs::DiskFile;
+use crate::store::fs::Contents;
 use crate::store::log::{HEAD, Head, LogReader, Tail};
 
 /// The page number, checksum and line mask before each page's lines.
@@ -34,7 +34,7 @@ impl<'a> PageChange<'a> {
 /// Gives `apply` each change of each whole record, in order, and stops at a torn tail.
 /// Returns where the log ends.
 pub(crate) fn replay(
-    file: &DiskFile,
+    file: &impl Contents,
     state: &FileState,
     mut apply: impl FnMut(PageChange<'_>),
 ) -> Result<Tail> {
@@ -67,7 +67,7 @@ pub(crate) fn replay(
 }
 
 /// Returns whether the body is whole. It is read in pieces, so a false length allocates little.
-fn read_body(file: &DiskFile, start: u64, head: &Head, body: &mut Vec<u8>) -> Result<bool> {
+fn read_body(file: &impl Contents, start: u64, head: &Head, body: &mut Vec<u8>) -> Result<bool> {
     let len = head.body_len as usize;
     body.clear();
     while body.len() < len {

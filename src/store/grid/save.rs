@@ -12,7 +12,7 @@ use crate::encoding::region::Region;
 use crate::error::Result;
 use crate::grid::Grid;
 use crate::grid::storage::Storage;
-use crate::store::fs::{DiskFile, Lock};
+use crate::store::fs::{Contents, DiskFile, Lock};
 
 impl Grid {
     /// Reads a file into memory and checks all of it. Unlike mapping it, this needs no `unsafe`.
@@ -20,7 +20,10 @@ impl Grid {
     /// A file that a crash left behind is read at its last commit. One that a writer has open is
     /// [in use](crate::Error::InUse).
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let file = DiskFile::open(path.as_ref(), Lock::Shared, &FileOptions::new().disk)?;
+        Self::load_from(DiskFile::open(path.as_ref(), Lock::Shared, &FileOptions::new().disk)?)
+    }
+
+    pub(crate) fn load_from(file: impl Contents) -> Result<Self> {
         let state = FileState::read(&file)?;
         let memory = Memory::read(&file, &state.header.layout)?;
         let grid = Grid { storage: Image::new(file, &state, memory, false)? };

@@ -5,7 +5,7 @@ use super::layout::{BODY, PAGE};
 use crate::error::{Error, Result};
 use crate::kernel::scan::{self, Test};
 use crate::store::WORLD_MAGIC;
-use crate::store::fs::DiskFile;
+use crate::store::fs::Contents;
 
 #[derive(Debug)]
 pub(crate) struct FileState {
@@ -21,7 +21,7 @@ pub(crate) struct FileState {
 }
 
 impl FileState {
-    pub(crate) fn read(file: &DiskFile) -> Result<Self> {
+    pub(crate) fn read(file: &impl Contents) -> Result<Self> {
         let len = file.len()?;
         let mut bytes = vec![0; BODY];
         file.read(0, &mut bytes[..len.min(BODY as u64) as usize])?;
@@ -30,7 +30,7 @@ impl FileState {
             match HeaderPage::decode(page) {
                 HeaderPage::Valid(header) => sound.push((copy, header)),
                 HeaderPage::TooNew { version, features } => {
-                    return Err(Error::TooNew { path: file.path.clone(), version, features });
+                    return Err(Error::TooNew { path: file.path().into(), version, features });
                 }
                 HeaderPage::Unusable(error) => return Err(error),
                 HeaderPage::Bad => {}
@@ -65,13 +65,13 @@ impl FileState {
     }
 }
 
-fn is_blank_page(file: &DiskFile, offset: u64) -> Result<bool> {
+fn is_blank_page(file: &impl Contents, offset: u64) -> Result<bool> {
     let mut page = [0; PAGE];
     file.read(offset, &mut page).map(|()| !scan::any(&page, Test::NON_ZERO))
 }
 
-fn unreadable(file: &DiskFile, headers: &[u8], len: u64) -> Error {
-    let foreign = |cause| Error::NotAGridFile { path: file.path.clone(), cause };
+fn unreadable(file: &impl Contents, headers: &[u8], len: u64) -> Error {
+    let foreign = |cause| Error::NotAGridFile { path: file.path().into(), cause };
     match headers.chunks(PAGE).any(|copy| copy.starts_with(&MAGIC)) {
         true if len < BODY as u64 => {
             file.damaged(format!("it is truncated: {len} bytes do not hold the header"))

@@ -12,11 +12,12 @@ use crate::grid::Grid;
 use crate::grid::brick_layer::BrickLayer;
 use crate::grid::storage::Sealed;
 use crate::kernel::scan::{self, Test};
+use crate::store::fs::Contents;
 
 /// Checking stops at this many bad pages.
 const MAX_REPORTED: usize = 100;
 
-impl Grid<Image> {
+impl<F: Contents> Grid<Image<F>> {
     pub(crate) fn verify_all(&self) -> Result<()> {
         let image = &self.storage;
         image.check()?;
@@ -46,7 +47,7 @@ impl Grid<Image> {
     }
 }
 
-impl Image {
+impl<F: Contents> Image<F> {
     #[inline]
     pub(crate) fn is_sound(&self, page: usize) -> bool {
         checksum::of_page(self.page(page)) == self.stored_checksum(page)
@@ -127,6 +128,6 @@ impl Image {
                 damage.push(place);
             }
         }
-        Error::Damaged { path: self.file.path.clone(), damage }
+        Error::Damaged { path: self.file.path().into(), damage }
     }
 }

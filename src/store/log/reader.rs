@@ -4,15 +4,14 @@ use std::ops::Range;
 
 use super::head::{HEAD, Head, Tail};
 use crate::error::Result;
-use crate::store::fs::DiskFile;
+use crate::store::fs::Contents;
 
 /// The most that is read at once in a search for heads.
 const PIECE: usize = 64 << 10;
 
 /// Reads the heads of one generation of a log.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct LogReader<'a> {
-    pub(crate) file: &'a DiskFile,
+pub(crate) struct LogReader<'a, F> {
+    pub(crate) file: &'a F,
     pub(crate) salt: u64,
     /// Records start at multiples of this power of two, which is at most 64 KiB.
     pub(crate) align: usize,
@@ -20,7 +19,7 @@ pub(crate) struct LogReader<'a> {
     pub(crate) end: u64,
 }
 
-impl LogReader<'_> {
+impl<F: Contents> LogReader<'_, F> {
     /// The head at `offset` and its checksum, if a sound one of this generation is there.
     pub(crate) fn head_at(&self, offset: u64) -> Result<Option<(Head, u32)>> {
         if offset.saturating_add(HEAD as u64) > self.end {

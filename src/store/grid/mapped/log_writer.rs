@@ -1,7 +1,7 @@
 //! The writer's side of the log and the headers: what is written when, and what is synced.
 
 use crate::error::Result;
-use crate::store::fs::{Barrier, DiskFile};
+use crate::store::fs::{Barrier, Contents, DiskFile};
 use crate::store::grid::header::Header;
 use crate::store::grid::layout::{BODY, PAGE};
 use crate::store::grid::state::FileState;

@@ -21,7 +21,7 @@ use super::log_writer::LogWriter;
 use super::mapping::{Contract, Mapping};
 use super::reader::MappedGrid;
 use crate::error::Result;
-use crate::store::fs::{Barrier, DiskFile};
+use crate::store::fs::{Barrier, Contents, DiskFile};
 use crate::store::grid::image::Image;
 use crate::store::grid::layout::PAGE;
 use crate::store::grid::memory::Memory;
