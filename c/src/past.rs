@@ -1,0 +1,122 @@
+//! Tags, past snapshots, and restoring from them.
+
+use std::ffi::c_char;
+
+use bytegrid::world::Revision;
+
+use crate::args::{Growable, required, text};
+use crate::outputs::{give_handle, give_struct, name_field};
+use crate::selection::{bytegrid_selection, selection_of};
+use crate::status::{Failure, Result, bytegrid_status, guard};
+use crate::transaction::{bytegrid_transaction, editing};
+use crate::view::{bytegrid_view, committed};
+use crate::world::bytegrid_world;
+
+/// One of the BYTEGRID_REVISION_ constants.
+pub type bytegrid_revision_kind = u32;
+
+/// The commit whose number is `number`.
+pub const BYTEGRID_REVISION_COMMIT: bytegrid_revision_kind = 0;
+/// The commit that has the tag `tag`.
+pub const BYTEGRID_REVISION_TAG: bytegrid_revision_kind = 1;
+
+/// Names a commit.
+#[repr(C)]
+pub struct bytegrid_revision {
+    /// Which of the other fields is used, and how.
+    pub kind: bytegrid_revision_kind,
+    /// A commit's number, or a time.
+    pub number: u64,
+    /// A tag's name.
+    pub tag: *const c_char,
+}
+
+/// A commit that a world keeps whole, by name.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct bytegrid_tag_info {
+    /// The sizeof this struct, which the caller sets.
+    pub size: usize,
+    /// The tag's name.
+    pub name: [c_char; 256],
+    /// The commit's number.
+    pub commit: u64,
+}
+
+unsafe impl Growable for bytegrid_tag_info {}
+
+impl bytegrid_revision {
+    pub(crate) unsafe fn checked(&self) -> Result<Revision> {
+        match self.kind {
+            BYTEGRID_REVISION_COMMIT => Ok(Revision::Commit(self.number)),
+            BYTEGRID_REVISION_TAG => Ok(Revision::Tag(text(self.tag, "revision->tag")?.into())),
+            kind => Err(Failure::invalid(format!("{kind} is not a bytegrid_revision_kind"))),
+        }
+    }
+}
+
+/// Keeps the last commit whole, durably, under a name that does not look like a number or a time. No
+/// transaction may be open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bytegrid_tag(
+    world: *mut bytegrid_world,
+    name: *const c_char,
+) -> bytegrid_status {
+    guard(|| {
+        let name = text(name, "name")?;
+        required(world, "world")?.writer.idle(|world| world.tag(name).map(drop))
+    })
+}
+
+/// Deletes a tag. No transaction may be open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bytegrid_delete_tag(
+    world: *mut bytegrid_world,
+    name: *const c_char,
+) -> bytegrid_status {
+    guard(|| {
+        let name = text(name, "name")?;
+        required(world, "world")?.writer.idle(|world| world.delete_tag(name))
+    })
+}
+
+/// Describes the tag at `index`, counting from 0, oldest first. Past the last, it returns BYTEGRID_NONE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bytegrid_tag_at(
+    snapshot: *const bytegrid_view,
+    index: usize,
+    info: *mut bytegrid_tag_info,
+) -> bytegrid_status {
+    guard(|| {
+        give_struct(info, "info", || {
+            let found = committed(snapshot, "snapshot")?.tags().nth(index);
+            let (name, commit) = found.ok_or_else(Failure::none)?;
+            Ok(bytegrid_tag_info { size: 0, name: name_field(name), commit })
+        })
+    })
+}
+
+/// Gives the world as of a commit that it has kept, as an ordinary snapshot. Free it with bytegrid_view_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bytegrid_as_of(
+    snapshot: *const bytegrid_view,
+    revision: *const bytegrid_revision,
+    past: *mut *mut bytegrid_view,
+) -> bytegrid_status {
+    give_handle(past, "past", || {
+        let revision = required(revision, "revision")?.checked()?;
+        Ok(committed(snapshot, "snapshot")?.as_of(revision)?.into())
+    })
+}
+
+/// Makes the selected parts as they were in `earlier`, whatever has happened to them since.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bytegrid_restore(
+    transaction: *mut bytegrid_transaction,
+    selection: *const bytegrid_selection,
+    earlier: *const bytegrid_view,
+) -> bytegrid_status {
+    editing(transaction, |tx| {
+        Ok(tx.restore_within(&selection_of(selection)?, committed(earlier, "earlier")?)?)
+    })
+}
