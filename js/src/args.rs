@@ -56,11 +56,8 @@ pub fn zeroed(len: u64) -> Result<Vec<u8>> {
             format!("an array of {len} bytes is over the limit of 1 GiB"),
         ));
     }
-    let mut bytes = Vec::new();
-    let cause = |_| failure("outOfMemory", format!("there is no memory for {len} bytes"));
-    bytes.try_reserve_exact(len as usize).map_err(cause)?;
-    bytes.resize(len as usize, 0);
-    Ok(bytes)
+    let cause = |()| failure("outOfMemory", format!("there is no memory for {len} bytes"));
+    bytemuck::try_zeroed_vec(len as usize).map_err(cause)
 }
 
 /// The contents of a `Uint8Array`.

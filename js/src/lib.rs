@@ -4,6 +4,7 @@
 //! documentation. Every argument arrives as a `JsValue` and is checked here, because the conversions
 //! of `wasm-bindgen` would wrap a number that does not fit.
 
+mod allocator;
 mod args;
 mod changes;
 mod errors;

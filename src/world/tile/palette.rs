@@ -1,4 +1,8 @@
 //! A tile of few values, as a list of them and an index of 1, 2, 4 or 8 bits for each cell.
+#![allow(
+    clippy::needless_range_loop,
+    reason = "a build for size, as the npm package's is, does not inline iterator adapters"
+)]
 
 use hashbrown::HashMap;
 
@@ -126,19 +130,33 @@ fn decode_packed<const N: usize>(
     packed: &[u8],
     tile: &mut [u8],
 ) -> Option<()> {
-    let highest_in = |byte: u8| unpack::<N>(byte).into_iter().fold(0, u8::max);
-    let highest = packed.iter().fold(0, |highest, &byte| highest_in(byte).max(highest));
-    (usize::from(highest) < values.len() / width.bytes()).then(|| match width.bytes() {
-        1 => look_up_bytes::<N>(values, packed, tile),
-        2 => look_up::<N, 2>(values, packed, tile),
-        4 => look_up::<N, 4>(values, packed, tile),
-        _ => look_up::<N, 8>(values, packed, tile),
+    let count = values.len() / width.bytes();
+    let has_every_index = count >> (8 / N) != 0;
+    (has_every_index || usize::from(highest_index::<N>(packed)) < count).then(|| {
+        match width.bytes() {
+            1 => look_up_bytes::<N>(values, packed, tile),
+            2 => look_up::<N, 2>(values, packed, tile),
+            4 => look_up::<N, 4>(values, packed, tile),
+            _ => look_up::<N, 8>(values, packed, tile),
+        }
     })
 }
 
+/// The `i`th of the `N` indexes in a byte.
 #[inline(always)]
-fn unpack<const N: usize>(byte: u8) -> [u8; N] {
-    std::array::from_fn(|i| byte >> (i * 8 / N) & u8::MAX >> (8 - 8 / N))
+fn index_in<const N: usize>(byte: u8, i: usize) -> u8 {
+    byte >> (i * 8 / N) & u8::MAX >> (8 - 8 / N)
+}
+
+fn highest_index<const N: usize>(packed: &[u8]) -> u8 {
+    let mut highest = 0;
+    for &byte in packed {
+        for i in 0..N {
+            let index = index_in::<N>(byte, i);
+            highest = if index > highest { index } else { highest };
+        }
+    }
+    highest
 }
 
 /// The values, with room for any index.
@@ -150,17 +168,24 @@ fn table<const SIZE: usize>(values: &[u8]) -> [[u8; SIZE]; 256] {
 
 fn look_up<const N: usize, const SIZE: usize>(values: &[u8], packed: &[u8], tile: &mut [u8]) {
     let table = table::<SIZE>(values);
-    for (group, &byte) in tile.as_chunks_mut::<SIZE>().0.as_chunks_mut().0.iter_mut().zip(packed) {
-        *group = unpack::<N>(byte).map(|index| table[usize::from(index)]);
+    let groups = &mut tile.as_chunks_mut::<SIZE>().0.as_chunks_mut::<N>().0[..packed.len()];
+    for at in 0..packed.len() {
+        for i in 0..N {
+            groups[at][i] = table[usize::from(index_in::<N>(packed[at], i))];
+        }
     }
 }
 
 /// Works out the cells of each possible byte first, so that a byte takes one look-up and not `N`.
 fn look_up_bytes<const N: usize>(values: &[u8], packed: &[u8], tile: &mut [u8]) {
-    let table = table::<1>(values);
-    let groups: [[u8; N]; 256] =
-        std::array::from_fn(|byte| unpack(byte as u8).map(|index| table[usize::from(index)][0]));
-    for (group, &byte) in tile.as_chunks_mut().0.iter_mut().zip(packed) {
-        *group = groups[usize::from(byte)];
+    let (table, mut cells_of) = (table::<1>(values), [[0; N]; 256]);
+    for byte in 0..256 {
+        for i in 0..N {
+            cells_of[byte][i] = table[usize::from(index_in::<N>(byte as u8, i))][0];
+        }
+    }
+    let groups = &mut tile.as_chunks_mut().0[..packed.len()];
+    for at in 0..packed.len() {
+        groups[at] = cells_of[usize::from(packed[at])];
     }
 }
