@@ -2,6 +2,7 @@
 
 use super::edit::Transaction;
 use super::handle::World;
+use super::history::label::Label;
 use super::tree::write::Meter;
 use super::view::View;
 use crate::error::{Error, Result};
@@ -25,7 +26,7 @@ use crate::error::{Error, Result};
 #[derive(Debug)]
 pub struct Editor {
     world: World,
-    open: Option<(View, Meter)>,
+    open: Option<(View, Meter, Label)>,
 }
 
 impl Editor {
@@ -42,15 +43,16 @@ impl Editor {
 
     /// Opens a transaction. It is an [error](Error::WrongState) if one is open already.
     pub fn begin(&mut self) -> Result<()> {
-        let Transaction { view, meter, .. } = self.world_mut()?.begin()?;
-        self.open = Some((view, meter));
+        let Transaction { view, meter, label, .. } = self.world_mut()?.begin()?;
+        self.open = Some((view, meter, label));
         Ok(())
     }
 
     /// Lends the open transaction to `edit`, to read or to change. If `edit` panics, the transaction
     /// is rolled back. It is an [error](Error::WrongState) if none is open.
     pub fn edit<T>(&mut self, edit: impl FnOnce(&mut Transaction<'_>) -> T) -> Result<T> {
-        let (result, open) = self.finish(|mut tx| (edit(&mut tx), (tx.view, tx.meter)))?;
+        let (result, open) =
+            self.finish(|mut tx| (edit(&mut tx), (tx.view, tx.meter, tx.label)))?;
         self.open = Some(open);
         Ok(result)
     }
@@ -59,8 +61,14 @@ impl Editor {
     /// [error](Error::WrongState) if none is open.
     pub fn finish<T>(&mut self, finish: impl FnOnce(Transaction<'_>) -> T) -> Result<T> {
         let cause = "the transaction is finished";
-        let (view, meter) = self.open.take().ok_or(Error::WrongState { cause })?;
-        Ok(finish(Transaction { world: &mut self.world, view, meter, journal: Default::default() }))
+        let (view, meter, label) = self.open.take().ok_or(Error::WrongState { cause })?;
+        Ok(finish(Transaction {
+            world: &mut self.world,
+            view,
+            meter,
+            label,
+            journal: Default::default(),
+        }))
     }
 
     /// Drops the edits of the open transaction, if there is one.

@@ -3,10 +3,11 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::history::label::Label;
+use super::history::page_writer::OldPages;
 use super::host::unique;
 use super::reader::{Latest, Reader};
-use super::store::{CommitKind, Durability, Store};
-use super::tags::Tags;
+use super::store::{Amendment, CommitKind, Durability, Store};
 use super::tree::write::Meter;
 use super::view::{Snapshot, View, check_area};
 use crate::error::Result;
@@ -92,11 +93,12 @@ impl World {
         Self { current: latest.get(), store, latest, opening: unique(), budget: DEFAULT_BUDGET }
     }
 
-    /// Gives the world the tags that `change` makes of its latest view.
-    pub(crate) fn change_tags(&mut self, change: &dyn Fn(&View) -> Result<Tags>) -> Result<()> {
-        if !self.store.change_tags(&mut self.current, change)? {
-            let latest = self.latest.get();
-            self.latest.publish(View { tags: Arc::new(change(&latest)?), ..latest.duplicate() });
+    /// Gives the world the tags or the history that `change` gives its latest view.
+    pub(crate) fn amend(&mut self, change: Amendment<'_>) -> Result<()> {
+        if !self.store.amend(&mut self.current, change)? {
+            let mut view = change(&self.latest.get())?;
+            view.file_in_memory(OldPages::Stay)?;
+            self.latest.publish(view);
         }
         self.refresh();
         Ok(())
@@ -108,7 +110,17 @@ impl World {
     }
 
     /// A view that already has the new commit's number brings its own lineage.
-    pub(super) fn commit(&mut self, mut view: View, meter: Meter, kind: CommitKind) -> Result<u64> {
+    pub(super) fn commit(
+        &mut self,
+        mut view: View,
+        meter: Meter,
+        label: &Label,
+        mut kind: CommitKind,
+    ) -> Result<u64> {
+        // Lazy commits share one entry of history, which could not say who made each.
+        if kind == CommitKind::Lazy && label.has_text() && view.ledger.is_some() {
+            kind = CommitKind::Deferred;
+        }
         if !meter.has_changes {
             // Its caller takes the number that it returns to be as safe as this kind of commit makes it.
             match kind {
@@ -124,7 +136,7 @@ impl World {
         {
             view.lineage = Arc::new(lineage);
         }
-        self.store.commit(&self.current, view, meter, kind)?;
+        self.store.commit(&self.current, view, meter, label, kind)?;
         self.refresh();
         Ok(meter.commit)
     }

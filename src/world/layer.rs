@@ -4,7 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::tile::Width;
-use super::tree::plane::CELLS;
+use super::tile::codec::Form;
+use super::tree::plane::{CELLS, Spec};
 use super::value::{Value, ValueType};
 use super::view::edges::Half;
 use super::wire::Put;
@@ -107,6 +108,11 @@ impl LayerInfo {
     /// The ids of its planes: one, or those of the right and the lower edges.
     pub(crate) fn plane_ids(&self) -> std::ops::RangeInclusive<u64> {
         self.id..=self.id + u64::from(self.on_edges)
+    }
+
+    /// What each of its planes holds.
+    pub(crate) fn plane_specs(&self) -> impl Iterator<Item = Spec> {
+        self.plane_ids().map(|id| Spec { id, form: Form::Tiles(self.width()), blank: self.blank })
     }
 
     /// For each of its planes, the half of the edges that it holds, if it is an edge layer.

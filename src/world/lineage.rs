@@ -96,6 +96,25 @@ impl Lineage {
         is_new.then(|| self.followed_by(&Self(vec![Opening { id, first_commit }]), MAX_OPENINGS))
     }
 
+    /// Returns the lineage of a past view. If it is not `whole`, its last commit counts as another one.
+    pub(crate) fn until(&self, commit: u64, is_whole: bool) -> Self {
+        let count = self.0.partition_point(|opening| opening.first_commit <= commit);
+        let mut openings = self.0[..count].to_vec();
+        // Histories that share the oldest opening that is remembered share all before it too.
+        let derived =
+            |from: &Opening, first_commit| Opening { id: from.id.rotate_left(1) ^ 1, first_commit };
+        if commit > 0 && count == 0 {
+            openings.extend(self.0.first().map(|oldest| derived(oldest, 1)));
+        }
+        match openings.last().filter(|_| !is_whole) {
+            Some(last) => {
+                let other = Opening { id: !last.id ^ commit, first_commit: commit };
+                Self(openings).followed_by(&Self(vec![other]), MAX_OPENINGS)
+            }
+            None => Self(openings),
+        }
+    }
+
     /// The openings that made `commit` and all later ones.
     pub(crate) fn since(&self, commit: u64) -> Self {
         let count = self.0.partition_point(|opening| opening.first_commit <= commit);

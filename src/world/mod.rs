@@ -30,6 +30,7 @@
 //! | keep an open transaction in a struct | [`Editor`] |
 //! | redraw, undo and redo | [`Changes`] |
 //! | keep a commit, and read it later | [`World::tag`], [`Snapshot::as_of`] |
+//! | read any past commit, see who changed what, and revert | [`World::keep_history`], [`History`], [`Transaction::revert`] |
 //! | bring two sets of edits together | [`merge`] |
 //! | keep a replica, or serve clients | [`Update`], [`Publisher`] |
 //! | do any of those for a part of a world | [`Selection`] |
@@ -61,7 +62,9 @@ pub(crate) mod description;
 mod edit;
 mod editor;
 pub(crate) mod handle;
+pub(crate) mod history;
 pub(crate) mod host;
+pub(crate) mod job;
 mod kinds;
 mod layer;
 pub(crate) mod lineage;
@@ -85,10 +88,13 @@ mod zoom;
 
 pub use self::any_layer::AnyLayer;
 pub use self::any_value::{AnyValue, Number};
-pub use self::changes::{ChangedBlock, Changes, Conflict, LayerChange, Merge, Prefer, merge};
+pub use self::changes::{
+    ChangedBlock, Changes, Conflict, LayerChange, Merge, Prefer, Skipped, merge,
+};
 pub use self::edit::{CursorMut, Transaction};
 pub use self::editor::Editor;
 pub use self::handle::World;
+pub use self::history::{Entry, History, Keep};
 pub use self::layer::{EdgeLayer, Layer, LayerInfo};
 pub use self::reader::Reader;
 pub use self::replica::{Publisher, Update};

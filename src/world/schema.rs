@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::kinds::Renames;
 use super::layer::LayerInfo;
 use super::tile::SIDE;
-use super::tree::plane::{BLOCK_DATA, BRICKS, CELL_DATA, CELLS, METADATA};
+use super::tree::plane::{BLOCK_DATA, BRICKS, CELL_DATA, CELLS, FIXED, METADATA, Spec};
 use super::wire::{FormatVersion, Put};
 use crate::catalog::Catalog;
 use crate::encoding::labels;
@@ -41,6 +41,18 @@ impl Schema {
             .iter()
             .find(|layer| layer.id == other.id)
             .or_else(|| self.layer_named(&other.name))
+    }
+
+    /// What each plane holds: the fixed ones, and then those of each layer.
+    pub(crate) fn plane_specs(&self) -> impl Iterator<Item = Spec> {
+        let fixed = (0..).zip(FIXED).map(|(id, form)| Spec { id, form, blank: 0 });
+        fixed.chain(self.layers.iter().flat_map(LayerInfo::plane_specs))
+    }
+
+    /// About how much memory it holds.
+    pub(crate) fn memory(&self) -> usize {
+        const ENTRY: usize = 128;
+        size_of::<Self>() + ENTRY * (self.layers.len() + self.metadata.len() + self.catalog.len())
     }
 
     /// Returns, for each number, whether an entry of metadata has it.

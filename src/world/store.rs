@@ -5,8 +5,9 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::history::label::Label;
+use super::history::page_writer::OldPages;
 use super::reader::Latest;
-use super::tags::Tags;
 use super::tree::write::Meter;
 use super::view::{Snapshot, View};
 use crate::error::{Error, Result};
@@ -22,11 +23,21 @@ pub(crate) enum CommitKind {
     Lazy,
 }
 
+/// Returns the same commit with other tags, or with another policy or oldest commit for its history.
+pub(crate) type Amendment<'a> = &'a (dyn Fn(&View) -> Result<View> + Sync);
+
 /// Where a world's commits are kept. The provided methods are right for a store that has no file to
 /// keep up, and the methods of [`World`](super::World) that have the same names say what each does.
 pub(crate) trait Store: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
     /// Stores what `view` changes of `base`, and then publishes it. `meter` has what that cost.
-    fn commit(&self, base: &View, view: View, meter: Meter, kind: CommitKind) -> Result<()>;
+    fn commit(
+        &self,
+        base: &View,
+        view: View,
+        meter: Meter,
+        label: &Label,
+        kind: CommitKind,
+    ) -> Result<()>;
 
     /// Refuses, or waits, if no transaction can start now. It may put an equal snapshot in the place of
     /// `current`, so that a file which has been replaced can be freed.
@@ -57,13 +68,9 @@ pub(crate) trait Store: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
         Ok(false)
     }
 
-    /// Durably gives the latest view the tags that `change` makes of it. Returns false if there is no file
-    /// to store them in.
-    fn change_tags(
-        &self,
-        _current: &mut Snapshot,
-        _change: &dyn Fn(&View) -> Result<Tags>,
-    ) -> Result<bool> {
+    /// Durably gives the latest view the tags and the history that `change` gives it. Returns false if there
+    /// is no file to store them in.
+    fn amend(&self, _current: &mut Snapshot, _change: Amendment<'_>) -> Result<bool> {
         Ok(false)
     }
 
@@ -87,7 +94,18 @@ pub(crate) trait Store: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
 
 /// A world in memory keeps only its latest snapshot.
 impl Store for Latest {
-    fn commit(&self, _: &View, view: View, _: Meter, _: CommitKind) -> Result<()> {
+    fn commit(
+        &self,
+        base: &View,
+        mut view: View,
+        _: Meter,
+        label: &Label,
+        _: CommitKind,
+    ) -> Result<()> {
+        view.record(base, label)?;
+        if view.is_filing_due() {
+            view.file_in_memory(OldPages::Stay)?;
+        }
         self.publish(view);
         Ok(())
     }

@@ -4,6 +4,7 @@
 //! whose trees share their stored slots with the present's. `store/world/tags.rs` stores and reads them.
 
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use super::schema::check_name;
 use super::tree::slot::{Place, Slot};
@@ -16,7 +17,7 @@ pub(crate) const MAX_TAGS: usize = 1024;
 
 /// Names an earlier commit, for [`Snapshot::as_of`](super::Snapshot::as_of).
 ///
-/// It converts from a commit's number, and from text. Text of nothing but digits is a number, and any
+/// It converts from a commit's number, from a time, and from text. Text of nothing but digits is a number, and any
 /// other is the name of a tag.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -25,6 +26,8 @@ pub enum Revision {
     Commit(u64),
     /// The commit that has this tag.
     Tag(String),
+    /// The last commit that was made no later than this.
+    Time(SystemTime),
 }
 
 /// The tags of a view, in the order of their commits.
@@ -46,7 +49,7 @@ pub(crate) struct Tag {
 
 #[derive(Clone, Debug)]
 pub(crate) enum TagRoot {
-    /// The tagged view itself, which has no tags of its own.
+    /// The tagged view itself, which has no tags or history of its own.
     Memory(Arc<View>),
     /// A root in the file of the view that has the tag, and the offset of its second copy.
     Stored { place: Place, twin: u64 },
@@ -57,11 +60,13 @@ impl Tags {
         self.list.iter()
     }
 
-    pub(crate) fn find(&self, revision: &Revision) -> Option<&Tag> {
-        self.iter().find(|tag| match revision {
-            Revision::Commit(commit) => tag.commit == *commit,
-            Revision::Tag(name) => tag.name == *name,
-        })
+    pub(crate) fn named(&self, name: &str) -> Option<&Tag> {
+        self.iter().find(|tag| tag.name == name)
+    }
+
+    /// The tags of this commit and the earlier ones.
+    pub(crate) fn until(&self, commit: u64) -> Self {
+        self.iter().filter(|tag| tag.commit <= commit).cloned().collect()
     }
 
     /// About how many bytes of the file the tags need, some of which the present needs too.
@@ -92,13 +97,17 @@ impl View {
     /// Returns its tags, and one more for its own commit.
     pub(crate) fn tags_with(&self, name: &str) -> Result<Tags> {
         check_tag_name(name)?;
-        if let Some(tag) = self.tags.iter().find(|tag| tag.name == name) {
+        if let Some(tag) = self.tags.named(name) {
             let cause = format!("{name:?} already names commit {}: delete it first", tag.commit);
             return Err(Error::invalid("tag", cause));
         } else if self.tags.list.len() >= MAX_TAGS {
             return Err(Error::invalid("tag", format!("a world can have at most {MAX_TAGS}")));
         }
-        let root = TagRoot::Memory(Arc::new(Self { tags: Arc::default(), ..self.duplicate() }));
+        let root = TagRoot::Memory(Arc::new(Self {
+            tags: Arc::default(),
+            ledger: None,
+            ..self.duplicate()
+        }));
         let tag = Tag { name: name.into(), commit: self.commit, root, stored_len: 0 };
         Ok(self.tags.iter().cloned().chain([tag]).collect())
     }
@@ -169,6 +178,12 @@ pub(crate) fn check_tag_name(name: &str) -> Result<()> {
 impl From<u64> for Revision {
     fn from(commit: u64) -> Self {
         Self::Commit(commit)
+    }
+}
+
+impl From<SystemTime> for Revision {
+    fn from(time: SystemTime) -> Self {
+        Self::Time(time)
     }
 }
 

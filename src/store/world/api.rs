@@ -140,8 +140,10 @@ impl World {
             Err(error @ (Error::TooLong { .. } | Error::TransactionTooLarge { .. }))
                 if self.shares_numbers_with(primary) =>
             {
-                // A replica keeps its own tags, as it does through an update.
-                let view = View { tags: Arc::new(self.portable_tags()?), ..primary.duplicate() };
+                // A replica keeps its own tags and policy, as it does through an update.
+                let ledger = self.ledger.as_ref().map(|ledger| ledger.restarted(primary.commit));
+                let view =
+                    View { tags: Arc::new(self.portable_tags()?), ledger, ..primary.duplicate() };
                 if self.store.replace(&mut self.current, &view)? { Ok(true) } else { Err(error) }
             }
             applied => applied,

@@ -9,7 +9,6 @@ use std::sync::{Arc, Mutex};
 use super::fair_mutex::lock;
 use super::growing_file::GrowingFile;
 use super::header::BODY;
-use super::job;
 use super::options::WorldOptions;
 use super::progress::Progress;
 use super::tree_writer::{Purpose, TreeWriter};
@@ -17,6 +16,8 @@ use crate::error::{Error, Result};
 use crate::store::backend::{Backend, File, FileExt, MemoryFile, PromoteError};
 use crate::store::fs::Barrier;
 use crate::world::handle::World;
+use crate::world::history::label::Label;
+use crate::world::job;
 use crate::world::parallel;
 use crate::world::reader::Latest;
 use crate::world::source::SourceExt;
@@ -121,8 +122,17 @@ impl Store for Builder {
         Ok(())
     }
 
-    fn commit(&self, _: &View, view: View, meter: Meter, _: CommitKind) -> Result<()> {
-        self.unsaved.fetch_add(meter.grown, Relaxed);
+    fn commit(
+        &self,
+        base: &View,
+        mut view: View,
+        meter: Meter,
+        label: &Label,
+        _: CommitKind,
+    ) -> Result<()> {
+        view.record(base, label)?;
+        self.unsaved
+            .fetch_add(meter.grown + view.history_memory() - base.history_memory(), Relaxed);
         self.latest.publish(view);
         Ok(())
     }

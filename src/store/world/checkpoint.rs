@@ -13,7 +13,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::PAGE;
 use super::appender::BATCH;
 use super::header::Header;
-use super::job::{self, pause};
 use super::live_file::{LiveFile, Log};
 use super::log_writer::fill;
 use super::tree_writer::{Purpose, TreeWriter};
@@ -21,7 +20,8 @@ use super::writer::Writer;
 use crate::error::Result;
 use crate::store::backend::FileExt;
 use crate::store::fs::Barrier;
-use crate::world::tags::Tags;
+use crate::world::job::{self, pause};
+use crate::world::store::Amendment;
 use crate::world::view::View;
 
 impl Writer {
@@ -29,21 +29,30 @@ impl Writer {
         self.checkpoint_with(None).await
     }
 
-    /// A checkpoint that also stores new `tags`, if any are given. In that case no commit may be made
+    /// A checkpoint that also stores an amendment, if one is given. In that case no commit may be made
     /// meanwhile, and it runs even if the log is empty.
-    pub(super) async fn checkpoint_with(self: Arc<Self>, tags: Option<Tags>) -> Result<()> {
+    pub(super) async fn checkpoint_with(
+        self: Arc<Self>,
+        amendment: Option<Amendment<'_>>,
+    ) -> Result<()> {
         self.check().and_then(|()| self.check_live())?;
         let (live, view, position, log_len) = {
             let mut commits = self.commits.lock();
             self.save(&mut commits)?;
             let live = self.live();
-            if tags.is_some() {
-                self.start_log(&mut commits, &live, &self.latest.get())?;
-            }
-            let mut view = self.latest.get().duplicate();
-            let is_tagging = tags.map(|tags| view.tags = Arc::new(tags)).is_some();
+            let view = match amendment {
+                Some(amend) => {
+                    // An amendment that is refused must leave the file as it is.
+                    amend(&self.latest.get())?;
+                    self.start_log(&mut commits, &live, &self.latest.get())?;
+                    amend(&self.latest.get())?
+                }
+                None => self.latest.get().duplicate(),
+            };
             match live.with_log(|log| (log.position(), log.len)) {
-                Some((position, len)) if len > 0 || is_tagging => (live, view, position, len),
+                Some((position, len)) if len > 0 || amendment.is_some() => {
+                    (live, view, position, len)
+                }
                 _ => return Ok(()),
             }
         };

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::compaction::Occasion;
 use super::fair_mutex::lock;
-use super::job;
 use super::live_file::Log;
 use super::writer::Writer;
 use crate::error::{Error, Result};
+use crate::world::job;
 
 impl Writer {
     /// Makes the commits of an adopted log durable, if there is one. No job may be running.

@@ -2,7 +2,7 @@
 //!
 //! 1. If lazy commits are waiting, *save* them: append one record for them all.
 //! 2. If the file has no log yet, start one. A file of format 1 is upgraded then.
-//! 3. Append the commit's record.
+//! 3. Append the commit's record, which has its entry of history if the world keeps any.
 //! 4. For a durable commit, sync.
 //! 5. Publish the view, so that readers in this process see it.
 //!
@@ -12,8 +12,8 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use super::fair_mutex::lock;
 use super::header::Header;
-use super::job;
 use super::live_file::{LiveFile, Log};
+use super::log_reader::ENTRY;
 use super::log_writer::LogWriter;
 use super::tree_writer::{Purpose, TreeWriter};
 use super::writer::{Commits, Writer};
@@ -22,10 +22,13 @@ use crate::store::fs::Barrier;
 use crate::store::log::HEAD;
 use crate::world::delta::encode_delta;
 use crate::world::description::encode_description;
+use crate::world::history::label::Label;
 use crate::world::host::Instant;
+use crate::world::job;
 use crate::world::store::CommitKind;
 use crate::world::tree::write::Meter;
 use crate::world::view::View;
+use crate::world::wire::Put;
 
 /// A commit that changes more memory has replaced so many tiles that freeing them is left to upkeep,
 /// unless that has fallen `MAX_RETIRED` behind.
@@ -33,23 +36,50 @@ const LARGE_CHANGE: usize = 128 << 10;
 const MAX_RETIRED: usize = 4;
 
 /// The record of the commits that make `view` of `base`, with room for its head.
-pub(super) fn record(base: &View, view: &View) -> Result<Vec<u8>> {
+fn record(base: &View, view: &View, entry: Option<&[u8]>) -> Result<Vec<u8>> {
     let mut out = Vec::with_capacity(256);
     out.resize(HEAD, 0);
+    if let Some(entry) = entry {
+        out.push(ENTRY);
+        out.sized(entry);
+    }
     encode_description(view, Some(base), &mut out);
     encode_delta(base, view, &mut out).map(|()| out)
 }
 
-impl Writer {
-    /// Makes `view` the latest. A lazy commit has no `record`. Returns whether upkeep has new work.
-    pub(super) fn commit(
-        &self,
-        commits: &mut Commits,
-        (base, mut view): (&View, View),
-        record: Option<Vec<u8>>,
+/// A commit, with all that can be made of it before the commit lock is taken.
+pub(super) struct Commit<'a> {
+    base: &'a View,
+    view: View,
+    meter: Meter,
+    label: &'a Label,
+    kind: CommitKind,
+    /// A lazy commit has neither of these.
+    entry: Option<Vec<u8>>,
+    record: Option<Vec<u8>>,
+}
+
+impl<'a> Commit<'a> {
+    pub(super) fn new(
+        base: &'a View,
+        view: View,
         meter: Meter,
+        label: &'a Label,
         kind: CommitKind,
-    ) -> Result<bool> {
+    ) -> Result<Self> {
+        let (mut entry, mut logged) = (None, None);
+        if kind != CommitKind::Lazy {
+            entry = base.entry_for(&view, label)?;
+            logged = Some(record(base, &view, entry.as_deref())?);
+        }
+        Ok(Self { base, view, meter, label, kind, entry, record: logged })
+    }
+}
+
+impl Writer {
+    /// Makes the commit's view the latest. Returns whether upkeep has new work.
+    pub(super) fn commit(&self, commits: &mut Commits, commit: Commit<'_>) -> Result<bool> {
+        let Commit { base, mut view, mut meter, label, kind, entry, record } = commit;
         self.check()?;
         if kind == CommitKind::Durable {
             self.check_live()?;
@@ -62,7 +92,15 @@ impl Writer {
         let latest = self.latest.get();
         // Upkeep may have moved the last commit into the file since the transaction began.
         if !std::ptr::eq(&*latest, base) {
+            view.ledger = None;
             view = view.rebased(&latest)?;
+        }
+        if let Some(ledger) = &latest.ledger {
+            view.ledger = Some(match entry {
+                Some(entry) => ledger.with_entry(&entry, &latest, view.commit)?,
+                None => ledger.with_lazy(&latest, label),
+            });
+            meter.grown += view.history_memory() - latest.history_memory();
         }
 
         let mut has_work = match record {
@@ -105,9 +143,19 @@ impl Writer {
         let (live, view) = (self.live(), self.latest.get());
         // Another thread may get here after the world has been closed, and its lock has ended.
         let saved = self.ask_backend("save", |_| Ok(())).and_then(|()| {
-            let mut record = record(&base, &view)?;
+            let saved = view.ledger.as_ref().map(|ledger| ledger.with_lazy_saved(&view));
+            let (entry, ledger) = saved.transpose()?.flatten().unzip();
+            let mut record = record(&base, &view, entry.as_deref())?;
             self.start_log(commits, &live, &base)?;
-            self.append(&live, view.commit, &mut record)
+            self.append(&live, view.commit, &mut record)?;
+            if ledger.is_some() {
+                let saved = View { ledger, ..view.duplicate() };
+                self.gauges
+                    .unsaved
+                    .fetch_add(saved.history_memory() - view.history_memory(), Relaxed);
+                self.latest.publish(saved);
+            }
+            Ok(())
         });
         saved.inspect_err(|_| self.gauges.has_save_failed.store(true, Relaxed))?;
         self.note_logged(commits, view.commit);

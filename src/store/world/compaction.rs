@@ -14,7 +14,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::growing_file::GrowingFile;
 use super::header::{BODY, Header, HeaderPages};
-use super::job::{self, pause};
 use super::live_file::{LiveFile, Log};
 use super::log_writer::LogWriter;
 use super::progress::Progress;
@@ -23,8 +22,9 @@ use super::writer::Writer;
 use crate::error::Result;
 use crate::store::backend::{FileExt, PromoteError};
 use crate::store::fs::Barrier;
+use crate::world::job::{self, pause};
 use crate::world::tree::backing::Backing;
-use crate::world::view::View;
+use crate::world::view::{Snapshot, View};
 
 /// Rounds of catching up go on until the last would have about this much memory to write, or no more than
 /// a few commits change, or there have been too many.
@@ -58,16 +58,16 @@ impl Writer {
         let progress = if occasion == Occasion::Asked { &self.options.progress } else { &silent };
         pause().await;
         let (mut header, mut stored) =
-            successor.write(&out, &self.latest.get(), Purpose::Compaction, progress).await?;
+            successor.write(&out, &self.latest_entry(), Purpose::Compaction, progress).await?;
 
         let mut last_round = stored.stored_len();
         for _ in 0..MAX_ROUNDS {
-            if self.latest.get().commit == stored.commit {
+            if self.latest_entry().commit == stored.commit {
                 break;
             }
             out.file.flush(Barrier::Pacing)?;
             pause().await;
-            let newer = self.latest.get().rebased(&stored)?;
+            let newer = self.latest_entry().rebased(&stored)?;
             let round = newer.memory() as u64;
             if round <= LAST_ROUND.max(self.usual_change().saturating_mul(GAIN)) {
                 break;
@@ -86,6 +86,13 @@ impl Writer {
             (header, stored) = successor.write(&out, &newest, Purpose::Checkpoint, &silent).await?;
         }
         successor.take_over(out, header, stored, occasion).await
+    }
+
+    /// The latest view, or with history the last one that has an entry. Lazy commits that go on to be saved
+    /// as one entry must not be filed as two.
+    fn latest_entry(&self) -> Snapshot {
+        let latest = self.latest.get();
+        latest.before_lazy_entry().cloned().unwrap_or(latest)
     }
 
     /// Replaces the whole file with a copy of another view.

@@ -6,10 +6,9 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
-use super::commit::record;
+use super::commit::Commit;
 use super::compaction::{GAIN, Occasion};
 use super::fair_mutex::{FairMutex, lock};
-use super::job::{self, STEP};
 use super::options::WorldOptions;
 use super::schedule::{Schedule, Task};
 use super::upkeep_thread::UpkeepThread;
@@ -17,9 +16,10 @@ use super::writer::Writer;
 use crate::error::{Error, Result};
 use crate::store::backend::{Backend, File};
 use crate::world::handle::World;
+use crate::world::history::label::Label;
 use crate::world::host::Instant;
-use crate::world::store::{CommitKind, Store};
-use crate::world::tags::Tags;
+use crate::world::job::{self, STEP};
+use crate::world::store::{Amendment, CommitKind, Store};
 use crate::world::tree::write::Meter;
 use crate::world::view::{Snapshot, View};
 
@@ -206,17 +206,24 @@ impl Store for FileStore {
         if self.thread.is_none() { self.do_overdue_upkeep(current) } else { Ok(()) }
     }
 
-    fn commit(&self, base: &View, view: View, meter: Meter, kind: CommitKind) -> Result<()> {
+    fn commit(
+        &self,
+        base: &View,
+        view: View,
+        meter: Meter,
+        label: &Label,
+        kind: CommitKind,
+    ) -> Result<()> {
         let writer = &self.writer;
         writer.check_process()?;
-        let record = (kind != CommitKind::Lazy).then(|| record(base, &view)).transpose()?;
+        let commit = Commit::new(base, view, meter, label, kind)?;
         let mut commits = writer.commits.lock();
         while commits.are_held {
             drop(commits);
             self.report(self.with_schedule(|schedule| schedule.step_long_job(writer)))?;
             commits = writer.commits.lock();
         }
-        let has_work = writer.commit(&mut commits, (base, view), record, meter, kind);
+        let has_work = writer.commit(&mut commits, commit);
         drop(commits);
         // A commit that failed may have saved lazy ones, which now need a sync.
         if !matches!(has_work, Ok(false)) {
@@ -269,16 +276,11 @@ impl Store for FileStore {
         self.run_asked(current, replace).map(|()| true)
     }
 
-    fn change_tags(
-        &self,
-        current: &mut Snapshot,
-        change: &dyn Fn(&View) -> Result<Tags>,
-    ) -> Result<bool> {
+    fn amend(&self, current: &mut Snapshot, change: Amendment<'_>) -> Result<bool> {
         let store = |schedule: &mut Schedule| {
-            // A compaction that is under way gives the tags new places, so it must end first.
+            // A compaction that is under way gives the tags and the history new places, so it must end first.
             self.report(schedule.finish_long_job(&self.writer))?;
-            let tags = change(&self.writer.latest.get())?;
-            job::run(self.writer.clone().checkpoint_with(Some(tags)))
+            job::run(self.writer.clone().checkpoint_with(Some(change)))
         };
         self.run_asked(current, store).map(|()| true)
     }

@@ -8,12 +8,12 @@ use super::PAGE;
 use super::fair_mutex::lock;
 use super::growing_file::GrowingFile;
 use super::header::{Header, HeaderPages};
-use super::job::pause;
 use super::log_writer::{Appending, LogWriter};
 use crate::error::{Error, Result};
 use crate::store::backend::FileExt;
 use crate::store::fs::Barrier;
 use crate::store::log::Poison;
+use crate::world::job::pause;
 use crate::world::source::SourceExt;
 
 /// What a writer knows of its commits, whichever file is live.

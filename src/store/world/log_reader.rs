@@ -13,6 +13,8 @@ use crate::world::source::{Source, SourceExt};
 pub(super) const COMMIT: u64 = 0;
 /// The start and end of the stretch in which the log goes on.
 pub(super) const LINK: u64 = 1;
+/// The first byte of a record that starts with an entry of history. No commit has the number 0.
+pub(super) const ENTRY: u8 = 0;
 
 /// Records start at multiples of this.
 pub(super) const ALIGN: u64 = 8;

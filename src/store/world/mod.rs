@@ -25,7 +25,6 @@ mod file_store;
 mod follower;
 mod growing_file;
 mod header;
-mod job;
 mod live_file;
 mod log_reader;
 mod log_writer;

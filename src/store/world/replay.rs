@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::PAGE;
 use super::header::{Header, HeaderPages};
-use super::log_reader::{COMMIT, Ending, LINK, LogReader, ReadAhead};
+use super::log_reader::{COMMIT, ENTRY, Ending, LINK, LogReader, ReadAhead};
 use super::root;
 use crate::encoding::reader::Reader;
 use crate::error::Result;
@@ -128,6 +128,17 @@ fn apply(
         (log.tail.offset, log.stretch_end) = (stretch.start, stretch.end);
         return Ok(());
     }
+    let entry = match input.0.split_first() {
+        Some((&ENTRY, rest)) => {
+            input.0 = rest;
+            Some(input.sized().ok_or_else(malformed)?)
+        }
+        _ => None,
+    };
+    // A follower can meet a change of policy in the log before it reads the header that has it.
+    let ledger = view.ledger.as_ref().zip(entry);
+    view.ledger =
+        ledger.map(|(ledger, entry)| ledger.with_entry(entry, view, head.commit)).transpose()?;
     let is_sound = decode_description(&mut input, view).is_some() && head.digest == COMMIT;
     if !(is_sound && view.commit == head.commit && view.commit > last) {
         return Err(malformed());

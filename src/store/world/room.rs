@@ -45,7 +45,8 @@ impl Writer {
         // A stored tile that has been changed in memory is as good as live, since it must be written again.
         let changed =
             gauges.checkpointed.load(Relaxed).saturating_sub(latest.stored_len()).min(unsaved);
-        let stored = latest.stored_len_with_tags();
+        let stored = latest.stored_len_with_tags()
+            + latest.ledger.as_ref().map_or(0, |ledger| ledger.stored_len());
         // The root and its twin take a page each.
         let (live, copy) = (2 * BODY + stored + changed, 2 * BODY + stored + unsaved);
         let told = self.free_space().filter(|_| !gauges.distrusts_free_space.load(Relaxed));

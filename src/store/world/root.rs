@@ -8,16 +8,21 @@ use crate::encoding::reader::Reader;
 use crate::error::Result;
 use crate::memory;
 use crate::world::description::{decode_description, encode_description};
+use crate::world::history::Filed;
+use crate::world::history::ledger::Ledger;
 use crate::world::source::{Source, SourceExt};
 use crate::world::tags::{MAX_TAGS, Tag, TagRoot, check_tag_name};
 use crate::world::tree::codec::{decode_slot, encode_slot};
 use crate::world::tree::slot::Place;
-use crate::world::tree::square::{MAX_SHIFT, STEP};
+use crate::world::tree::square::MAX_SHIFT;
 use crate::world::view::View;
 use crate::world::wire::Put;
 
-/// The most names, layers, openings and tags that a world can have take under 3 MiB.
+/// The most names, layers, openings and tags that a world can have take under 4 MiB.
 const MAX_LEN: u32 = 4 << 20;
+
+/// Comes before the history. A tag starts with the length of its name, which is never 0.
+const HISTORY: u8 = 0;
 
 /// The root of a view whose slots are all uniform or stored.
 pub(super) fn encode(view: &View) -> Vec<u8> {
@@ -27,6 +32,10 @@ pub(super) fn encode(view: &View) -> Vec<u8> {
         out.varint(plane.born);
         out.push(plane.shift);
         encode_slot(&plane.root, &mut out);
+    }
+    if let Some(ledger) = &view.ledger {
+        out.push(HISTORY);
+        ledger.filed().encode(&mut out);
     }
     for tag in view.tags.iter() {
         let TagRoot::Stored { place, twin } = tag.root else {
@@ -53,7 +62,7 @@ pub(super) fn read_tagged(
     commit: u64,
 ) -> Result<View> {
     let (view, _) = read_either(file, copies, file.length()?)?;
-    let is_sound = view.commit == commit && view.tags.iter().len() == 0;
+    let is_sound = view.commit == commit && view.tags.iter().len() == 0 && view.ledger.is_none();
     if is_sound { Ok(view) } else { Err(file.damage("its root is malformed")) }
 }
 
@@ -87,11 +96,14 @@ fn decode(input: &mut Reader<'_>, file_len: u64) -> Option<View> {
     let (mut view, mut room) = (View::blank(None), file_len);
     decode_description(input, &mut view)?;
     for plane in &mut view.planes {
-        let mut shifts = (plane.spec.leaf_shift()..=MAX_SHIFT).step_by(STEP.into());
         plane.born = input.varint().filter(|&born| born <= view.commit)?;
-        plane.shift = input.u8().filter(|&shift| shifts.any(|other| other == shift))?;
+        plane.shift = input.u8().filter(|&shift| plane.spec.has_shift(shift, MAX_SHIFT))?;
         plane.root = decode_slot(input, plane.spec, plane.shift, view.commit)?;
         room = room.checked_sub(plane.root.content.stored_len())?;
+    }
+    if let Some((&HISTORY, rest)) = input.0.split_first() {
+        input.0 = rest;
+        view.ledger = Some(Ledger::new(Filed::decode(input, view.commit, file_len)?));
     }
     let mut tags = Vec::<Tag>::new();
     while !input.0.is_empty() {

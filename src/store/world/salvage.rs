@@ -25,7 +25,7 @@ const SECTOR: u64 = 512;
 pub struct Salvage {
     /// The commit that the new file holds.
     pub commit: u64,
-    /// The areas that are now blank, and any tags and later commits that are missing. If there is nothing here,
+    /// The areas that are now blank, and any history, tags and later commits that are missing. If there is nothing here,
     /// the new file is an exact backup. Otherwise it starts a history of its own, so replicas of the old
     /// file must start again.
     pub lost: Vec<Damage>,
@@ -43,6 +43,15 @@ pub(super) fn salvage(path: &Path, destination: &Path, options: &WorldOptions) -
     let ending = replay.apply_whole_records()?;
 
     let (mut view, mut lost) = replay.view.salvaged()?;
+    // The past is worked out from the present, so it would be wrong wherever that is now blank.
+    let is_history_lost = !lost.is_empty() || replay.view.has_damaged_history();
+    if let Some(ledger) = view.ledger.as_mut().filter(|_| is_history_lost) {
+        *ledger = ledger.restarted(view.commit);
+        lost.push(Damage::Other(format!(
+            "the history before commit {} cannot be read whole",
+            view.commit
+        )));
+    }
     view.tags = Arc::new(sound_tags(&replay.view, &mut lost)?);
     let (commit, mut last) = (view.commit, view.commit);
     if let Some(log) = &replay.log {

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use super::compaction::Occasion;
 use super::fair_mutex::lock;
-use super::job::{self, Job};
 use super::room::Room;
 use super::writer::Writer;
 use crate::error::Result;
 use crate::store::fs::Barrier;
 use crate::world::host::Instant;
+use crate::world::job::{self, Job};
 
 /// After its first failure a task waits this long, and after each further one twice as long.
 const FIRST_DELAY: Duration = Duration::from_millis(500);

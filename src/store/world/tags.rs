@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::root;
 use crate::error::{Error, Result};
 use crate::world::handle::World;
-use crate::world::tags::{Revision, Tag, TagRoot, Tags, no_such_tag};
+use crate::world::tags::{Revision, Tag, TagRoot, Tags};
 use crate::world::view::{Snapshot, View};
 
 /// # Tags
@@ -38,12 +38,16 @@ impl World {
     /// # Ok::<(), bytegrid::Error>(())
     /// ```
     pub fn tag(&mut self, name: &str) -> Result<u64> {
-        self.change_tags(&|latest| latest.tags_with(name)).map(|()| self.commit_number())
+        self.change_tags(|latest| latest.tags_with(name)).map(|()| self.commit_number())
     }
 
     /// Deletes a tag. What only it needed is gone from the file after the next compaction.
     pub fn delete_tag(&mut self, name: &str) -> Result<()> {
-        self.change_tags(&|latest| latest.tags_without(name))
+        self.change_tags(|latest| latest.tags_without(name))
+    }
+
+    fn change_tags(&mut self, change: impl Fn(&View) -> Result<Tags> + Sync) -> Result<()> {
+        self.amend(&|latest| Ok(View { tags: Arc::new(change(latest)?), ..latest.duplicate() }))
     }
 }
 
@@ -81,32 +85,31 @@ impl View {
     }
 }
 
-/// # Tags
+/// # History
 impl Snapshot {
-    /// The world as of a [tag](World::tag), or as of the number of this commit or of a tagged one.
+    /// The world as of a commit, a [tag](World::tag) or a time.
     ///
-    /// The result is an ordinary snapshot, which has the tags up to its commit. A world keeps no other
-    /// commits, so any other number is an error.
+    /// The result is an ordinary snapshot, which has the history and the tags up to its commit. Its tiles are
+    /// worked out as they are read. A commit that is neither tagged nor [kept](World::keep_history) is an
+    /// error, which names the oldest that is.
     pub fn as_of(&self, revision: impl Into<Revision>) -> Result<Self> {
-        let revision = revision.into();
-        let tag = match (self.tags.find(&revision), &revision) {
-            (_, &Revision::Commit(commit)) if commit == self.commit => return Ok(self.clone()),
-            (Some(tag), _) => tag,
-            (None, Revision::Tag(name)) => return Err(no_such_tag(name)),
-            (None, Revision::Commit(commit)) => {
-                let cause = format!(
-                    "{commit} is not kept: the world has its last commit, {}, and those that are tagged",
-                    self.commit
-                );
-                return Err(Error::invalid("commit", cause));
-            }
+        let Some(commit) = self.find_commit(&revision.into())? else {
+            let cause = format!(
+                "it is before the oldest commit that is kept, which is {}",
+                self.oldest_commit()?
+            );
+            return Err(Error::invalid("time", cause));
         };
-        let view = self.read_tag(tag)?;
-        let earlier = self.tags.iter().filter(|other| other.commit <= tag.commit).cloned();
-        Ok(Self(Arc::new(View {
-            tags: Arc::new(earlier.collect()),
-            backing: self.backing.clone(),
-            ..view
-        })))
+        let view = match self.tags.iter().find(|tag| tag.commit == commit) {
+            _ if commit == self.commit => return Ok(self.clone()),
+            None => self.rewound(commit)?,
+            Some(tag) => View {
+                tags: Arc::new(self.tags.until(commit)),
+                ledger: self.ledger_until(commit),
+                backing: self.backing.clone(),
+                ..self.read_tag(tag)?
+            },
+        };
+        Ok(Self(Arc::new(view)))
     }
 }

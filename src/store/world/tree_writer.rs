@@ -7,10 +7,12 @@ use hashbrown::HashMap;
 use super::appender::{Appender, BATCH};
 use super::growing_file::GrowingFile;
 use super::header::Header;
-use super::job::{Job, STEP, pause};
 use super::progress::Progress;
 use super::root;
 use crate::error::{Error, Result};
+use crate::world::history::ledger::Ledger;
+use crate::world::history::page_writer::{Destination, OldPages};
+use crate::world::job::{Job, STEP, pause};
 use crate::world::parallel;
 use crate::world::tags::{Tag, TagRoot, Tags};
 use crate::world::tile::codec::Effort;
@@ -92,13 +94,31 @@ impl<'a> TreeWriter<'a> {
     ) -> Result<(Header, View)> {
         self.progress = self.progress.through(view);
         let tags = Arc::new(self.tags(view).await?);
-        let stored = View { backing, tags, ..self.planes(view).await? };
+        let ledger = self.history(view).await?;
+        let stored = View { backing, tags, ledger, ..self.planes(view).await? };
         let (root, root_twin) = self.root(&stored).map(|(place, twin)| (place, Some(twin)))?;
         let end = self.out.finish()?;
         if let Some(backing) = &stored.backing {
             backing.known_good.get_or_init(|| root);
         }
         Ok((Header { root, root_twin, end, log: None }, stored))
+    }
+
+    /// Files the view's history, if it keeps any.
+    async fn history(&mut self, view: &View) -> Result<Option<Arc<Ledger>>> {
+        let Some(ledger) = &view.ledger else { return Ok(None) };
+        let old_pages = match self.purpose {
+            Purpose::Checkpoint => OldPages::Stay,
+            Purpose::Compaction => OldPages::Move,
+            Purpose::Backup => OldPages::Copy,
+        };
+        let mut append = |bytes: &[u8], has_twin: bool| {
+            if let Some(sync) = self.take_due_sync() {
+                sync()?;
+            }
+            Ok((self.out.push(bytes)?, has_twin.then(|| self.out.push_twin(bytes)).transpose()?))
+        };
+        ledger.file(view, Destination { file: Some(&mut append), old_pages }).await.map(Some)
     }
 
     /// Writes the tags that are not in this file yet, oldest first.
@@ -173,12 +193,18 @@ impl<'a> TreeWriter<'a> {
     async fn end_step(&mut self) -> Result<()> {
         self.work = 0;
         pause().await;
-        if let Some(sync) = self.sync_batch.filter(|_| self.out.written >= self.synced + BATCH) {
-            self.synced = self.out.written;
+        if let Some(sync) = self.take_due_sync() {
             sync()?;
             pause().await;
         }
         Ok(())
+    }
+
+    /// Returns the sync to make, if a batch has been written since the last.
+    fn take_due_sync(&mut self) -> Option<SyncBatch<'a>> {
+        let sync = self.sync_batch.filter(|_| self.out.written >= self.synced + BATCH)?;
+        self.synced = self.out.written;
+        Some(sync)
     }
 
     fn keeps(&self, loader: Loader<'_>, slot: &Slot, square: Square) -> bool {

@@ -9,6 +9,7 @@ use super::progress::Progress;
 use super::replay::{Replay, while_the_log_lasts};
 use super::root;
 use crate::error::{Damage, Error, Result};
+use crate::world::history::page_writer::OldPages;
 use crate::world::parallel;
 use crate::world::source::{Source, SourceExt};
 use crate::world::tags::{Tag, TagRoot, Tags};
@@ -33,7 +34,7 @@ pub(super) fn verify(view: &View, progress: &Progress) -> Result<()> {
 }
 
 /// An equal view that is all in memory, and has been checked. Of what is stored twice, one sound copy
-/// is enough.
+/// is enough. Damage to its history is an error only for the past that needs it.
 pub(super) fn load(view: &View, progress: &Progress) -> Result<View> {
     parallel::job(view.weight(), || Scan::new(view, progress, true).run(view))
 }
@@ -85,6 +86,7 @@ impl Scan {
         }
         if let Some(file) = file {
             if !self.keeps_leaves {
+                self.note(view.check_history())?;
                 self.note(check_header_and_log(file))?;
             }
             if !self.damage.is_empty() {
@@ -92,6 +94,7 @@ impl Scan {
             }
         }
         if self.keeps_leaves {
+            loaded.file_in_memory(OldPages::Load)?;
             (loaded.backing, loaded.tags) = (None, Arc::new(tags.into_iter().collect()));
         }
         let checked =
@@ -164,6 +167,10 @@ impl Scan {
             _ if self.damage.len() >= MAX_REPORTED => None,
             content if content.is_self_contained() => None,
             Content::Node(node) => self.children(loader, node.clone(), square)?,
+            Content::DerivedNode(derived) => match self.note(derived.node())? {
+                Some(node) => self.children(loader, node.clone(), square)?,
+                None => None,
+            },
             Content::StoredNode(stored) => {
                 match self.note(loader.read_node(stored, slot.commit, square))? {
                     Some(node) => {

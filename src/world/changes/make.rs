@@ -231,10 +231,12 @@ impl<'a> Differ<'a> {
         for layer in
             if self.has_same_schema { self.written_layers() } else { self.matched_layers() }
         {
-            if self
-                .selection
-                .layers
-                .has_renamed(layer.iter().flatten().map(|(_, info)| info.name()))
+            let infos = || layer.iter().flatten().map(|&(_, info)| info);
+            // A past snapshot lacks the layers that history left out, but they were not removed.
+            let mut left_out = self.views.iter().flat_map(|view| view.left_out());
+            if self.selection.layers.has_renamed(infos().map(LayerInfo::name))
+                && !left_out
+                    .any(|out| infos().any(|info| info.id == out.id || info.name == out.name))
             {
                 let change = self.layer_change(layer)?;
                 if change.alters_values() || (self.area.is_none() && change.alters_the_table()) {

@@ -11,6 +11,7 @@ mod piece;
 mod read;
 mod restore;
 mod select;
+mod undo;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -21,6 +22,8 @@ pub use self::merge::{Conflict, Merge, Prefer, merge};
 use self::pair::{Bytes, Pair};
 use self::piece::Piece;
 pub use self::read::ChangedBlock;
+pub use self::undo::Skipped;
+pub(crate) use self::undo::Undo;
 use super::kinds::Kinds;
 use super::tile;
 use crate::catalog::Catalog;

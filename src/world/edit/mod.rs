@@ -19,6 +19,7 @@ pub use self::cursor::CursorMut;
 use self::journal::Journal;
 pub(super) use self::schema::insert_layer;
 use super::handle::World;
+use super::history::label::Label;
 use super::schema::Schema;
 use super::store::CommitKind;
 use super::tree::write::{Meter, TreeMut};
@@ -35,7 +36,13 @@ impl World {
             self.current.duplicate(),
             Meter::new(self.current.commit + 1, self.transaction_budget()),
         );
-        Ok(Transaction { world: self, view, meter, journal: Default::default() })
+        Ok(Transaction {
+            world: self,
+            view,
+            meter,
+            label: Label::default(),
+            journal: Default::default(),
+        })
     }
 }
 
@@ -51,6 +58,7 @@ pub struct Transaction<'a> {
     pub(super) world: &'a mut World,
     pub(super) view: View,
     pub(super) meter: Meter,
+    pub(super) label: Label,
     pub(super) journal: Journal,
 }
 
@@ -106,7 +114,7 @@ impl Transaction<'_> {
     fn finish(mut self, kind: CommitKind) -> Result<u64> {
         // A replica that is edited is no longer a copy of its primary.
         self.view.upstream = None;
-        self.world.commit(self.view, self.meter, kind)
+        self.world.commit(self.view, self.meter, &self.label, kind)
     }
 
     #[inline]

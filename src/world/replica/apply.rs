@@ -199,6 +199,6 @@ impl Transaction<'_> {
     /// Commits, and keeps the upstream that an ordinary commit would drop.
     fn commit_as_replica(mut self) -> Result<bool> {
         self.meter.has_changes = true;
-        self.world.commit(self.view, self.meter, CommitKind::Durable).map(|_| true)
+        self.world.commit(self.view, self.meter, &self.label, CommitKind::Durable).map(|_| true)
     }
 }

@@ -22,6 +22,10 @@ impl Width {
         Self(bits)
     }
 
+    pub(crate) const fn bits(self) -> u8 {
+        self.0
+    }
+
     #[inline(always)]
     pub(crate) const fn unpacked(self) -> Self {
         if self.0 == 1 { Self::BYTE } else { self }

@@ -89,7 +89,7 @@ impl Backing {
     }
 
     /// Whether the file still gives the right bytes where it is known to have had them.
-    fn is_reliable(&self) -> Result<bool> {
+    pub(crate) fn is_reliable(&self) -> Result<bool> {
         self.known_good.get().map_or(Ok(false), |&place| Ok(self.read(place)?.is_some()))
     }
 

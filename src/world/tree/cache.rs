@@ -4,6 +4,7 @@
 //! in their parents' slots, and to the tiles of the busiest of them. Those stay until a checkpoint or a
 //! compaction replaces the node.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -40,7 +41,7 @@ enum Key {
     Newest(LeafName),
     /// An earlier version, which an old snapshot has read since.
     Older(LeafName, u64),
-    /// A node is full of offsets, so it belongs to one file.
+    /// A node or a page of history is full of offsets, so it belongs to one file.
     Node { file: u64, offset: u64 },
 }
 
@@ -48,6 +49,7 @@ enum Key {
 enum Entry {
     Leaf { commit: u64, bytes: Arc<[u8]> },
     Node(Arc<Node>),
+    Page { page: Arc<dyn Any + Send + Sync>, memory: usize },
 }
 
 #[derive(Clone)]
@@ -58,6 +60,7 @@ impl Weighter<Key, Entry> for ByMemory {
         match entry {
             Entry::Leaf { bytes, .. } => (OVERHEAD + bytes.len()) as u64,
             Entry::Node(node) => (OVERHEAD + cost_of(node)) as u64,
+            Entry::Page { memory, .. } => (OVERHEAD + memory) as u64,
         }
     }
 }
@@ -117,12 +120,30 @@ impl Cache {
     pub(crate) fn node(&self, file: u64, offset: u64) -> Option<Arc<Node>> {
         match self.entries.try_get(&Key::Node { file, offset }).ok()?? {
             Entry::Node(node) => Some(node),
-            Entry::Leaf { .. } => None,
+            _ => None,
         }
     }
 
     pub(crate) fn insert_node(&self, file: u64, offset: u64, node: Arc<Node>) {
         drop(self.entries.try_insert(Key::Node { file, offset }, Entry::Node(node)));
+    }
+
+    /// A page of history, whose type is known only to the module that reads it.
+    pub(crate) fn page<T: Any + Send + Sync>(&self, file: u64, offset: u64) -> Option<Arc<T>> {
+        match self.entries.try_get(&Key::Node { file, offset }).ok()?? {
+            Entry::Page { page, .. } => page.downcast().ok(),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn insert_page(
+        &self,
+        file: u64,
+        offset: u64,
+        page: Arc<dyn Any + Send + Sync>,
+        memory: usize,
+    ) {
+        drop(self.entries.try_insert(Key::Node { file, offset }, Entry::Page { page, memory }));
     }
 
     pub(crate) fn pin(&self, node: &Arc<Node>) -> Option<Pinned> {

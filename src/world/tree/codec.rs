@@ -37,18 +37,18 @@ pub(crate) fn encode_slot(slot: &Slot, out: &mut Vec<u8>) {
     }
 }
 
-fn encode_place(place: Place, out: &mut Vec<u8>) {
+pub(crate) fn encode_place(place: Place, out: &mut Vec<u8>) {
     out.varint(place.offset);
     out.varint(place.len.into());
     out.extend(place.checksum.to_le_bytes());
 }
 
-fn decode_place(input: &mut Reader<'_>) -> Option<Place> {
+pub(crate) fn decode_place(input: &mut Reader<'_>) -> Option<Place> {
     Some(Place { offset: decode_offset(input)?, len: input.varint()?, checksum: input.u32()? })
 }
 
 /// Stopping short of the largest numbers means that no sum of offsets can overflow.
-fn decode_offset(input: &mut Reader<'_>) -> Option<u64> {
+pub(crate) fn decode_offset(input: &mut Reader<'_>) -> Option<u64> {
     input.varint().filter(|offset: &u64| offset >> 62 == 0)
 }
 

@@ -28,6 +28,7 @@ impl Tree<'_> {
             Content::StoredNode(stored) => {
                 self.loader.read_node(stored, slot.commit, square).map(Some)
             }
+            Content::DerivedNode(derived) => derived.node().cloned().map(Some),
             content if content.is_self_contained() => Ok(None),
             _ => self.loader.encoded(slot, square.area().top_left(), Effort::Quick).map(|_| None),
         };

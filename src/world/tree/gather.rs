@@ -38,6 +38,7 @@ impl Tree<'_> {
                     let node = match &slot.content {
                         Content::Node(node) => Some(node),
                         Content::StoredNode(stored) => stored.node_in_memory(shift),
+                        Content::DerivedNode(_) => None,
                         _ => continue,
                     };
                     let Some(node) = node else {

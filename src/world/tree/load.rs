@@ -69,6 +69,7 @@ impl<'a> Loader<'a> {
                     }
                 },
                 Content::Pack(bytes) => return visit(&pack::find(bytes, shift, point)),
+                Content::DerivedNode(derived) => derived.node()?,
                 _ => return visit(slot),
             };
             slot = &node[Square::child_index(point, shift)];
@@ -141,6 +142,7 @@ impl<'a> Loader<'a> {
             Content::Node(node) => return Ok(Cow::Borrowed(node)),
             Content::Uniform(value) => return Ok(Cow::Owned(Slot::split(*value, slot.commit))),
             Content::Pack(bytes) => return Ok(Cow::Owned(pack::unpack(bytes, square.shift))),
+            Content::DerivedNode(derived) => return derived.node().map(Cow::Borrowed),
             Content::StoredNode(stored) => stored,
             _ => unreachable!("leaves are only at the lowest level"),
         };
@@ -251,6 +253,9 @@ impl<'a> Loader<'a> {
     }
 
     fn cached_leaf(&self, slot: &Slot, point: Point) -> Result<Arc<[u8]>> {
+        if let Content::DerivedLeaf(derived) = &slot.content {
+            return derived.leaf();
+        }
         let (cache, name) = (&self.backing().cache, self.leaf_name(point));
         if let Some(bytes) = cache.leaf(name, slot.commit) {
             return Ok(bytes);
@@ -275,6 +280,7 @@ impl<'a> Loader<'a> {
             Content::Stored(place) => self.decode_at(*place)?,
             Content::Pending(pending) => self.work_out(pending)?,
             Content::Overlaid { tile, overlay } => Some(overlay.apply(tile)),
+            Content::DerivedLeaf(derived) => Some(derived.leaf()?),
             _ => unreachable!("other leaves are ready in memory"),
         };
         bytes.ok_or_else(|| self.damaged(Square::around(point, self.spec.leaf_shift())))

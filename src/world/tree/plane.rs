@@ -54,6 +54,11 @@ impl Spec {
         }
     }
 
+    /// Whether its tree has a level of this shift, under a root of the shift `top`.
+    pub(crate) fn has_shift(self, shift: u8, top: u8) -> bool {
+        (self.leaf_shift()..=top).contains(&shift) && shift.is_multiple_of(STEP)
+    }
+
     /// Whether one slot may hold `value` throughout this many cells. A slot of blocks covers at most
     /// one tile, so that a small file or update cannot stand for billions of blocks.
     pub(crate) fn may_be_uniform(self, value: u64, cells: u64) -> bool {

@@ -1,9 +1,12 @@
 //! The parts of a tree.
 
+use std::fmt::Debug;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use super::square::{FANOUT, STEP};
+use crate::error::Result;
 use crate::geometry::Point;
 use crate::world::tile::overlay::{ByteTile, Overlay};
 use crate::world::tile::{self, LEN, Leaf, SHIFT, SIDE, Width};
@@ -42,6 +45,17 @@ pub(crate) enum Content {
     StoredNode(Arc<StoredNode>),
     /// A leaf as the log left it, which is worked out only when it is read.
     Pending(Arc<Pending>),
+    /// A node of a past snapshot, which is worked out only when it is read.
+    DerivedNode(Arc<dyn Derived>),
+    /// Likewise a tile, or a string that is not empty.
+    DerivedLeaf(Arc<dyn Derived>),
+}
+
+/// Works out the content of a slot, and keeps or caches it. Only the method for its kind of slot is called.
+pub(crate) trait Derived: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
+    fn node(&self) -> Result<&Arc<Node>>;
+
+    fn leaf(&self) -> Result<Arc<[u8]>>;
 }
 
 /// Where some bytes are in the file, and their CRC-32.
@@ -255,7 +269,7 @@ impl Content {
 
     #[inline]
     pub(crate) fn is_node(&self) -> bool {
-        matches!(self, Self::Node(_) | Self::Pack(_) | Self::StoredNode(_))
+        matches!(self, Self::Node(_) | Self::Pack(_) | Self::StoredNode(_) | Self::DerivedNode(_))
     }
 
     /// Whether it has no slots below it, and needs nothing from a file.
@@ -273,6 +287,7 @@ impl Content {
         const OVERHEAD: usize = 32;
         match self {
             Self::Uniform(_) | Self::Stored(_) | Self::StoredNode(_) => 0,
+            Self::DerivedNode(_) | Self::DerivedLeaf(_) => 0,
             Self::Bytes { bytes, .. } | Self::Pack(bytes) => OVERHEAD + bytes.len(),
             Self::Overlaid { .. } => OVERHEAD + LEN,
             Self::Node(_) => OVERHEAD + size_of::<Node>(),

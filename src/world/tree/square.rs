@@ -50,6 +50,12 @@ impl Square {
         ((i64::from(point.x) - self.x) | (i64::from(point.y) - self.y)) >> self.shift == 0
     }
 
+    /// Whether one of the two lies within the other.
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        let (outer, inner) = if self.shift < other.shift { (other, self) } else { (self, other) };
+        ((inner.x - outer.x) | (inner.y - outer.y)) >> outer.shift == 0
+    }
+
     /// Returns its cells, without those that lie past the limits of a world.
     #[inline]
     pub(crate) fn area(self) -> Area {

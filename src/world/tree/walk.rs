@@ -125,6 +125,19 @@ impl<'a> Tree<'a> {
         self.visit(point, |slot| self.loader.leaf(slot, point))
     }
 
+    /// Returns the slot of a square, or the uniform slot above it.
+    pub(crate) fn slot_of(&self, square: Square) -> Result<Slot> {
+        let (point, top) = (square.area().top_left(), self.plane.shift_to_cover(square.area()));
+        let mut slot = self.plane.root_at(top.max(square.shift));
+        for shift in (square.shift + STEP..=top).rev().step_by(STEP.into()) {
+            if slot.content.is_node() {
+                let node = self.loader.node(&slot, Square::around(point, shift))?;
+                slot = node[Square::child_index(point, shift)].clone();
+            }
+        }
+        Ok(slot)
+    }
+
     fn visit<T>(&self, point: Point, visit: impl FnOnce(&Slot) -> Result<T>) -> Result<T> {
         let Plane { root, shift, spec, born } = self.plane;
         if self.plane.square().contains(point) {

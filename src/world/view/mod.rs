@@ -19,14 +19,14 @@ pub(crate) use self::bricks::BrickReader;
 pub use self::cursor::Cursor;
 pub use self::snapshot::Snapshot;
 pub(crate) use self::window::MAX_COPY;
+use super::history::ledger::Ledger;
 use super::layer::{EdgeLayer, Layer, LayerInfo};
 use super::lineage::{Doubt, Lineage, Upstream};
 use super::schema::Schema;
 use super::tags::Tags;
-use super::tile::codec::Form;
 use super::tree::backing::Backing;
 use super::tree::load::Loader;
-use super::tree::plane::{FIXED, Plane, Spec};
+use super::tree::plane::{Plane, Spec};
 use super::tree::walk::Tree;
 use super::tree::write::{Meter, TreeMut};
 use super::value::{Element, Value};
@@ -54,6 +54,8 @@ pub struct View {
     pub(crate) upstream: Option<Arc<Upstream>>,
     pub(crate) doubt: Doubt,
     pub(crate) tags: Arc<Tags>,
+    /// Its history, if it keeps any.
+    pub(crate) ledger: Option<Arc<Ledger>>,
 }
 
 /// # The table of layers, the bounds and the names
@@ -85,7 +87,16 @@ impl View {
 
     /// The description of the layer or edge layer with this name.
     pub fn layer_info(&self, name: &str) -> Result<&LayerInfo> {
-        self.schema.layer_named(name).ok_or_else(|| Error::NoSuchLayer { name: name.into() })
+        self.schema.layer_named(name).ok_or_else(|| {
+            if self.layers_left_out().all(|other| other != name) {
+                return Error::NoSuchLayer { name: name.into() };
+            }
+            let cause = format!(
+                "history leaves {name:?} out, so it is kept only at tags, and not at commit {}",
+                self.commit
+            );
+            Error::invalid("layer", cause)
+        })
     }
 
     /// A handle to the layer with this name, which must hold `T`.
@@ -116,6 +127,7 @@ impl View {
             upstream: None,
             doubt: Doubt::default(),
             tags: Arc::default(),
+            ledger: None,
         };
         view.set_schema(Schema { bounds, ..Schema::default() }, 0);
         view
@@ -133,6 +145,7 @@ impl View {
             upstream: self.upstream.clone(),
             doubt: self.doubt,
             tags: self.tags.clone(),
+            ledger: self.ledger.clone(),
         }
     }
 
@@ -155,14 +168,6 @@ impl View {
 
     /// Keeps the planes of the layers that stay, and makes blank ones for those that are new.
     pub(crate) fn set_schema(&mut self, schema: Schema, commit: u64) {
-        let fixed = (0..).zip(FIXED).map(|(id, form)| Spec { id, form, blank: 0 });
-        let layers = schema.layers.iter().flat_map(|layer| {
-            layer.plane_ids().map(|id| Spec {
-                id,
-                form: Form::Tiles(layer.width()),
-                blank: layer.blank,
-            })
-        });
         let mut old: hashbrown::HashMap<_, _> =
             self.planes.drain(..).map(|plane| (plane.spec.id, plane)).collect();
         let plane = |spec: Spec| {
@@ -170,7 +175,7 @@ impl View {
                 .filter(|plane| plane.spec == spec)
                 .unwrap_or(Plane::new(spec, commit))
         };
-        self.planes = fixed.chain(layers).map(plane).collect();
+        self.planes = schema.plane_specs().map(plane).collect();
         self.schema = Arc::new(schema);
     }
 

@@ -17,9 +17,15 @@ impl View {
         self.file_path()?.parent()
     }
 
-    /// The memory of its trees, outside the cache.
+    /// The memory of its trees and of its recent history, outside the cache.
     pub(crate) fn memory(&self) -> usize {
-        self.planes.iter().map(|plane| plane.root.content.total_memory()).sum()
+        self.planes.iter().map(|plane| plane.root.content.total_memory()).sum::<usize>()
+            + self.history_memory()
+    }
+
+    /// The memory of the entries of its history that have not been filed.
+    pub(crate) fn history_memory(&self) -> usize {
+        self.ledger.as_ref().map_or(0, |ledger| ledger.memory())
     }
 
     /// The bytes of the file that its trees point at.
@@ -33,10 +39,13 @@ impl View {
     }
 
     /// An equal view, made of `base`, which is of an earlier commit or the same, and of what is newer.
-    /// It takes the tags of `base`, since tags change only while no transaction or job is under way.
+    /// It takes the tags and the policy of `base`, since those change only while no transaction or job is
+    /// under way.
     pub(crate) fn rebased(&self, base: &Self) -> Result<Self> {
         let mut view =
             Self { backing: base.backing.clone(), tags: base.tags.clone(), ..self.duplicate() };
+        view.ledger =
+            base.ledger.as_ref().map(|base| self.ledger.as_ref().unwrap_or(base).rebased(base));
         for (index, plane) in view.planes.iter_mut().enumerate() {
             if let Some(tree) =
                 base.tree_like(plane.spec, index).filter(|_| plane.born <= base.commit)

@@ -11,12 +11,12 @@ use std::task::{Context, Poll, Waker};
 use crate::error::Result;
 
 /// About how many bytes of tiles a job goes through between two pauses.
-pub(super) const STEP: u64 = 32 << 10;
+pub(crate) const STEP: u64 = 32 << 10;
 
-pub(super) type Job<'a, T = ()> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
+pub(crate) type Job<'a, T = ()> = Pin<Box<dyn Future<Output = Result<T>> + Send + 'a>>;
 
 /// Ends the job's present step.
-pub(super) async fn pause() {
+pub(crate) async fn pause() {
     let mut has_paused = false;
     poll_fn(
         |_| if std::mem::replace(&mut has_paused, true) { Poll::Ready(()) } else { Poll::Pending },
@@ -25,7 +25,7 @@ pub(super) async fn pause() {
 }
 
 /// Runs a job up to its next pause. Returns its outcome if it has ended.
-pub(super) fn step<F: Future + ?Sized>(job: Pin<&mut F>) -> Option<F::Output> {
+pub(crate) fn step<F: Future + ?Sized>(job: Pin<&mut F>) -> Option<F::Output> {
     match job.poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(outcome) => Some(outcome),
         Poll::Pending => None,
@@ -33,7 +33,7 @@ pub(super) fn step<F: Future + ?Sized>(job: Pin<&mut F>) -> Option<F::Output> {
 }
 
 /// Runs a job to its end.
-pub(super) fn run<T>(job: impl Future<Output = T>) -> T {
+pub(crate) fn run<T>(job: impl Future<Output = T>) -> T {
     let mut job = pin!(job);
     loop {
         if let Some(outcome) = step(job.as_mut()) {

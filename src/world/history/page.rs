@@ -1,0 +1,343 @@
+//! Pages: the immutable parts of which filed history is made, in memory or in a file.
+//!
+//! A page has a body, links to other pages, and *blobs*, which are old leaves in their stored encoding.
+//! Copying and checking need to know no more than that, so they are written once for all kinds of page.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::encoding::reader::Reader;
+use crate::error::{Damage, Error, Result};
+use crate::world::tile::codec::{Effort, Form};
+use crate::world::tree::backing::Backing;
+use crate::world::tree::codec::{decode_offset, decode_place, encode_place};
+use crate::world::tree::plane::MAX_METADATA;
+use crate::world::tree::slot::Place;
+use crate::world::wire::Put;
+
+/// No path through the pages is longer: a directory, 17 levels of squares, the lists and a chunk.
+pub(super) const MAX_DEPTH: usize = 40;
+/// The most bytes of a page or a blob, which is enough for the longest metadata.
+const MAX_LEN: u32 = MAX_METADATA + 1;
+/// How the body of a chunk or a block is deflated.
+const BODY: Form = Form::Strings(1 << 20);
+/// About how many bytes a link or a blob takes in a page, and in memory.
+const REFERENCE_LEN: u64 = 12;
+const REFERENCE_MEMORY: usize = 256;
+
+const LOST: u8 = 0;
+const INLINE: u8 = 1;
+const STORED: u8 = 2;
+const TWINNED: u8 = 3;
+/// Is added to a page's kind if its body has been encoded as a string is.
+const PACKED: u8 = 0x80;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// The planes that have an index.
+    Directory,
+    /// A square in a plane's index.
+    Branch,
+    /// Consecutive parts of a chain or of the table.
+    List,
+    /// Rows of a chain.
+    Chunk,
+    /// Rows of the table.
+    Block,
+}
+
+const KINDS: [Kind; 5] = [Kind::Directory, Kind::Branch, Kind::List, Kind::Chunk, Kind::Block];
+
+#[derive(Clone, Debug)]
+pub(super) struct Page {
+    pub(super) kind: Kind,
+    pub(super) links: Vec<Link>,
+    pub(super) blobs: Vec<Blob>,
+    pub(super) body: Arc<[u8]>,
+    is_packed: bool,
+}
+
+/// A page, with the first and the last commit that it and the pages below it are about.
+#[derive(Clone, Debug)]
+pub(super) struct Link {
+    pub(super) first: u64,
+    pub(super) last: u64,
+    /// The bytes of the page and of all below it. That is exact for a stored page.
+    pub(super) len: u64,
+    pub(super) target: Target,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Target {
+    /// In a file, a short page is written within its parent, and is in memory once that has been read.
+    Memory(Arc<Page>),
+    /// At [`Place::DAMAGED`], it stands for a page that had rotted when it was to be rewritten.
+    Stored { place: Place, twin: Option<u64> },
+    /// Reading it is an error, but it is not damage, and so stops no backup.
+    Lost,
+}
+
+/// An old leaf. Its variants mean what those of [`Target`] do.
+#[derive(Clone, Debug)]
+pub(super) enum Blob {
+    Memory(Arc<[u8]>),
+    Stored(Place),
+    Lost,
+}
+
+/// The commits after one, up to and including another.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span {
+    pub(super) after: u64,
+    pub(super) until: u64,
+}
+
+impl Span {
+    pub(super) fn contains(self, commit: u64) -> bool {
+        self.after < commit && commit <= self.until
+    }
+
+    pub(super) fn covers(self, link: &Link) -> bool {
+        self.contains(link.first) && self.contains(link.last)
+    }
+
+    pub(super) fn overlaps(self, link: &Link) -> bool {
+        self.after < link.last.min(self.until) && link.first <= self.until
+    }
+}
+
+impl Page {
+    pub(super) fn new(kind: Kind, links: Vec<Link>, blobs: Vec<Blob>, body: &[u8]) -> Self {
+        Self { kind, links, blobs, body: body.into(), is_packed: false }
+    }
+
+    /// Whether it holds rows, and so has no pages below it.
+    pub(super) fn has_rows(&self) -> bool {
+        matches!(self.kind, Kind::Chunk | Kind::Block)
+    }
+
+    /// Deflates its rows, unless that has been done.
+    pub(super) fn pack(&mut self) {
+        if self.has_rows() && !self.is_packed && !self.body.is_empty() {
+            let mut body = Vec::new();
+            BODY.encode(&self.body, Effort::Small, &mut body);
+            (self.body, self.is_packed) = (body.into(), true);
+        }
+    }
+
+    fn unpacked(self: Arc<Self>) -> Option<Arc<Self>> {
+        if !self.is_packed {
+            return Some(self);
+        }
+        let body = BODY.decode(&self.body)?;
+        Some(Arc::new(Self { body, is_packed: false, ..Arc::unwrap_or_clone(self) }))
+    }
+
+    /// The bytes in the file of the pages and blobs below it.
+    pub(super) fn stored_below(&self) -> u64 {
+        let of_link = |link: &Link| match &link.target {
+            Target::Memory(page) => page.stored_below(),
+            _ => link.len,
+        };
+        let blobs = self.blobs.iter().filter(|blob| matches!(blob, Blob::Stored(_)));
+        self.links.iter().map(of_link).chain(blobs.map(Blob::len)).fold(0, u64::saturating_add)
+    }
+
+    fn memory(&self) -> usize {
+        let of_link = |link: &Link| match &link.target {
+            Target::Memory(page) => REFERENCE_MEMORY + page.memory(),
+            _ => size_of::<Link>(),
+        };
+        let of_blob = |blob: &Blob| match blob {
+            Blob::Memory(bytes) => size_of::<Link>() + bytes.len(),
+            _ => size_of::<Blob>(),
+        };
+        self.links.iter().map(of_link).chain(self.blobs.iter().map(of_blob)).sum::<usize>()
+            + self.body.len()
+    }
+
+    pub(super) fn encode(&self, out: &mut Vec<u8>) {
+        out.push(self.kind as u8 | if self.is_packed { PACKED } else { 0 });
+        out.list(self.links.iter(), |out, link| link.encode(out));
+        out.list(self.blobs.iter(), |out, blob| match blob {
+            Blob::Lost => out.push(LOST),
+            Blob::Memory(bytes) => {
+                out.push(INLINE);
+                out.sized(bytes);
+            }
+            Blob::Stored(place) => {
+                out.push(STORED);
+                encode_place(*place, out);
+            }
+        });
+        out.sized(&self.body);
+    }
+
+    fn decode(input: &mut Reader<'_>, depth: usize) -> Option<Self> {
+        let tag = input.u8().filter(|_| depth < MAX_DEPTH)?;
+        let kind = *KINDS.get(usize::from(tag & !PACKED))?;
+        let links = input.list(usize::MAX, |input| Link::decode(input, depth + 1))?;
+        let blobs = input.list(u16::MAX.into(), |input| match input.u8()? {
+            LOST => Some(Blob::Lost),
+            INLINE => Some(Blob::Memory(input.sized()?.into())),
+            STORED => decode_place(input).map(Blob::Stored),
+            _ => None,
+        })?;
+        Some(Self { kind, links, blobs, body: input.sized()?.into(), is_packed: tag & PACKED != 0 })
+    }
+}
+
+impl Blob {
+    pub(super) fn len(&self) -> u64 {
+        match self {
+            Self::Memory(bytes) => bytes.len() as u64,
+            Self::Stored(place) => place.len.into(),
+            Self::Lost => 0,
+        }
+    }
+}
+
+impl Link {
+    pub(super) fn in_memory(page: Page, (first, last): (u64, u64)) -> Self {
+        let below = page.links.iter().map(|link| link.len).chain(page.blobs.iter().map(Blob::len));
+        let len = below.fold(page.body.len() as u64, |sum, len| {
+            sum.saturating_add(len).saturating_add(REFERENCE_LEN)
+        });
+        Self { first, last, len, target: Target::Memory(Arc::new(page)) }
+    }
+
+    /// The first and the last commit of some links, if there are any.
+    pub(super) fn extent(links: &[Self]) -> Option<(u64, u64)> {
+        links.iter().map(|link| link.first).min().zip(links.iter().map(|link| link.last).max())
+    }
+
+    pub(super) fn encode(&self, out: &mut Vec<u8>) {
+        out.varint(self.first);
+        out.varint(self.last - self.first);
+        match &self.target {
+            Target::Lost => out.push(LOST),
+            Target::Memory(page) => {
+                out.push(INLINE);
+                page.encode(out);
+            }
+            Target::Stored { place, twin } => {
+                out.push(if twin.is_some() { TWINNED } else { STORED });
+                encode_place(*place, out);
+                [self.len].into_iter().chain(*twin).for_each(|number| out.varint(number));
+            }
+        }
+    }
+
+    pub(super) fn decode(input: &mut Reader<'_>, depth: usize) -> Option<Self> {
+        let first: u64 = input.varint()?;
+        let last = first.checked_add(input.varint()?)?;
+        let (len, target) = match input.u8()? {
+            LOST => (0, Target::Lost),
+            INLINE => return Some(Self::in_memory(Page::decode(input, depth)?, (first, last))),
+            tag @ (STORED | TWINNED) => {
+                let (place, len) = (decode_place(input)?, decode_offset(input)?);
+                let twin = if tag == TWINNED { Some(decode_offset(input)?) } else { None };
+                (len, Target::Stored { place, twin })
+            }
+            _ => return None,
+        };
+        Some(Self { first, last, len, target })
+    }
+}
+
+/// Reads pages and blobs, from the file of a view if it has one.
+#[derive(Clone, Copy)]
+pub(super) struct Pages<'a>(pub(super) Option<&'a Backing>);
+
+impl Pages<'_> {
+    /// Returns a page with its rows inflated. A stored one is kept in the cache.
+    pub(super) fn open(self, link: &Link) -> Result<Arc<Page>> {
+        let read = || self.read(link)?.unpacked().ok_or_else(|| self.damaged(link));
+        let (Target::Stored { place, .. }, Some(Backing { cache, file_id, .. })) =
+            (&link.target, self.0)
+        else {
+            return read();
+        };
+        if let Some(page) = cache.page(*file_id, place.offset) {
+            return Ok(page);
+        }
+        let page = read()?;
+        cache.insert_page(*file_id, place.offset, page.clone(), page.memory());
+        Ok(page)
+    }
+
+    /// Returns a page as it is stored, from the file and not from the cache. Either copy will do.
+    pub(super) fn read(self, link: &Link) -> Result<Arc<Page>> {
+        let (place, twin) = match &link.target {
+            Target::Memory(page) => return Ok(page.clone()),
+            Target::Stored { place, twin } => (*place, *twin),
+            Target::Lost => return Err(self.damaged(link)),
+        };
+        let mut failure = None;
+        for copy in place.with_twin(twin) {
+            match self.bytes(copy) {
+                Ok(Some(bytes)) => {
+                    // Lengths that add up mean that no walk does more work than the file is long.
+                    let own = u64::from(place.len) * (1 + u64::from(twin.is_some()));
+                    let page = Page::decode(&mut Reader(&bytes), 0)
+                        .filter(|page| own.checked_add(page.stored_below()) == Some(link.len));
+                    return page.map(Arc::new).ok_or_else(|| self.damaged(link));
+                }
+                Ok(None) => {}
+                Err(error) => failure = Some(error),
+            }
+        }
+        Err(failure.unwrap_or_else(|| self.damaged(link)))
+    }
+
+    /// Returns a blob's bytes, or `None` if they are lost or damaged.
+    pub(super) fn blob(self, blob: &Blob) -> Result<Option<Arc<[u8]>>> {
+        Ok(match blob {
+            Blob::Memory(bytes) => Some(bytes.clone()),
+            Blob::Stored(place) => self.bytes(*place)?.map(Arc::from),
+            Blob::Lost => None,
+        })
+    }
+
+    /// Returns the bytes at `place`, or `None` if they are damaged.
+    pub(super) fn bytes(self, place: Place) -> Result<Option<Vec<u8>>> {
+        let backing = self.0.filter(|_| (1..=MAX_LEN).contains(&place.len));
+        backing.map_or(Ok(None), |backing| backing.read(place))
+    }
+
+    pub(super) fn damaged(self, link: &Link) -> Error {
+        self.unreadable(link.first, link.last)
+    }
+
+    /// The error for a part of the history of these commits.
+    #[cold]
+    pub(super) fn unreadable(self, first: u64, last: u64) -> Error {
+        let commits = match first == last {
+            true => format!("commit {first}"),
+            false => format!("commits {first} to {last}"),
+        };
+        self.damage(format!(
+            "a part of the history of {commits} cannot be read: the present does not need it, and \
+             forgetting all before commit {last} drops it"
+        ))
+    }
+
+    pub(super) fn damage(self, what: String) -> Error {
+        let path = self.0.map_or_else(|| PathBuf::from("<memory>"), |file| file.file.name().into());
+        Error::Damaged { path, damage: vec![Damage::Other(what)] }
+    }
+
+    /// Returns `None` if `read` keeps failing although the rest of the file can be read. A failure that may
+    /// pass is an error, so that nothing sound is given up.
+    pub(super) fn unless_lost<T>(self, read: impl Fn() -> Result<T>) -> Result<Option<T>> {
+        match read().or_else(|_| read()).or_else(|_| read()) {
+            Err(error @ (Error::Damaged { .. } | Error::Io { .. }))
+                if self.0.map_or(Ok(true), Backing::is_reliable)? =>
+            {
+                log::warn!("history does without what cannot be read: {error}");
+                Ok(None)
+            }
+            read => read.map(Some),
+        }
+    }
+}

@@ -1,0 +1,315 @@
+//! Finding the entries that may change a selection, newest first.
+//!
+//! The search keeps a heap of the pages that it has not opened, by their last commits, and always opens the
+//! one on top. So it reads only as far back as its caller does.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+
+use super::chunk::Chunk;
+use super::filed::Filed;
+use super::index::{Branch, CHAIN, PlaneIndex, SCHEMAS};
+use super::page::{Kind, Link, MAX_DEPTH, Pages, Span};
+use super::series::Row;
+use super::table::TableRow;
+use crate::encoding::shape::Shape;
+use crate::error::Result;
+use crate::geometry::Area;
+use crate::world::selection::Selection;
+use crate::world::tile::{self, SIDE};
+use crate::world::tree::plane::{BLOCK_DATA, BRICKS, CELL_DATA, CELLS, FIXED, METADATA};
+use crate::world::tree::square::{EVERYWHERE, Square};
+use crate::world::view::View;
+use crate::world::view::edges::Half;
+
+/// What the search has found.
+pub(super) enum Found {
+    /// A row of the table, when all is selected.
+    Row(Box<TableRow>),
+    /// A commit that changes the selection. Unless it is certain, its changes must be made to confirm that.
+    Commit { commit: u64, is_certain: bool },
+}
+
+pub(super) struct Search {
+    heap: BinaryHeap<Item>,
+    targets: Vec<Target>,
+    /// The commits that are still to be searched.
+    pub(super) span: Span,
+}
+
+/// What is sought in one plane.
+#[derive(Clone, Copy)]
+struct Target {
+    leaf_shift: u8,
+    /// A change of any cell here may change the selection.
+    around: Area,
+    /// A change of a single cell here does, if its commit is later than `certain_after`.
+    inside: Area,
+    certain_after: u64,
+    /// No later commit changes the selection in this plane.
+    until: u64,
+}
+
+struct Item {
+    last: u64,
+    what: Pending,
+}
+
+/// Among items with one last commit, later variants come first. So a commit is reported only once all is
+/// known of it.
+enum Pending {
+    Found(Found),
+    /// A part of the table, or with a target a part of the chain of a square.
+    Series {
+        link: Link,
+        depth: usize,
+        chain: Option<(usize, Square)>,
+    },
+    Branch {
+        link: Link,
+        target: usize,
+        square: Square,
+    },
+}
+
+impl Search {
+    pub(super) fn empty() -> Self {
+        Self { heap: BinaryHeap::new(), targets: Vec::new(), span: Span { after: 0, until: 0 } }
+    }
+
+    pub(super) fn new(view: &View, filed: &Filed, selection: &Selection) -> Result<Self> {
+        let mut search = Self { span: filed.kept(), ..Self::empty() };
+        if *selection == Selection::all() {
+            filed.table.iter().for_each(|link| search.push_series(link, 0, None));
+            return Ok(search);
+        }
+        let planes = filed.planes(Pages(view.backing.as_deref()))?;
+        let schemas = planes.iter().find(|plane| plane.spec == SCHEMAS);
+        let last_schema = schemas.and_then(|plane| plane.root.as_ref()).map_or(0, |root| root.last);
+        for plane in &planes {
+            if let Some((link, target)) =
+                plane.root.as_ref().zip(Target::new(view, selection, plane, last_schema))
+            {
+                search.targets.push(target);
+                search.push_branch(link, search.targets.len() - 1, Square::root(plane.shift));
+            }
+        }
+        Ok(search)
+    }
+
+    /// Returns the next entry. After an error it goes on with what it can read.
+    pub(super) fn next(&mut self, pages: Pages<'_>, author: Option<&str>) -> Option<Result<Found>> {
+        loop {
+            let Item { last, what } = self.heap.pop().filter(|item| item.last > self.span.after)?;
+            let opened = match what {
+                Pending::Found(_) if last > self.span.until => continue,
+                Pending::Found(found) => {
+                    self.span.until = last - 1;
+                    return Some(Ok(found));
+                }
+                Pending::Branch { link, target, square } => {
+                    self.open_branch(pages, &link, target, square)
+                }
+                Pending::Series { link, depth, chain } => {
+                    self.open_series(pages, &link, depth, chain, author)
+                }
+            };
+            if let Err(error) = opened {
+                return Some(Err(error));
+            }
+        }
+    }
+
+    fn span_of(&self, target: Option<usize>) -> Span {
+        let until = target.map_or(u64::MAX, |target| self.targets[target].until);
+        Span { until: until.min(self.span.until), ..self.span }
+    }
+
+    fn push_branch(&mut self, link: &Link, target: usize, square: Square) {
+        if self.span_of(Some(target)).overlaps(link)
+            && !square.clip(self.targets[target].around).is_empty()
+        {
+            let what = Pending::Branch { link: link.clone(), target, square };
+            self.heap.push(Item { last: link.last, what });
+        }
+    }
+
+    fn push_series(&mut self, link: &Link, depth: usize, chain: Option<(usize, Square)>) {
+        if self.span_of(chain.map(|(target, _)| target)).overlaps(link) {
+            self.heap.push(Item {
+                last: link.last,
+                what: Pending::Series { link: link.clone(), depth, chain },
+            });
+        }
+    }
+
+    fn open_branch(
+        &mut self,
+        pages: Pages<'_>,
+        link: &Link,
+        target: usize,
+        square: Square,
+    ) -> Result<()> {
+        let (branch, Target { leaf_shift, around, .. }) =
+            (Branch::open(pages, link)?, self.targets[target]);
+        branch
+            .link(CHAIN)
+            .into_iter()
+            .for_each(|link| self.push_series(link, 0, Some((target, square))));
+        if square.shift > leaf_shift {
+            for i in square.children_in(around) {
+                branch
+                    .link(i)
+                    .into_iter()
+                    .for_each(|link| self.push_branch(link, target, square.child(i)));
+            }
+        }
+        Ok(())
+    }
+
+    fn open_series(
+        &mut self,
+        pages: Pages<'_>,
+        link: &Link,
+        depth: usize,
+        chain: Option<(usize, Square)>,
+        author: Option<&str>,
+    ) -> Result<()> {
+        let page = pages.open(link)?;
+        let opened = match (page.kind, chain) {
+            (Kind::List, _) => (depth < MAX_DEPTH).then(|| {
+                page.links.iter().for_each(|part| self.push_series(part, depth + 1, chain))
+            }),
+            (_, Some((target, square))) => {
+                Chunk::new(&page).and_then(|chunk| self.push_hits(chunk, target, square))
+            }
+            (_, None) => TableRow::decode(&page).map(|rows| {
+                let wanted =
+                    rows.into_iter().filter(|row| author.is_none_or(|author| row.author == author));
+                let item = |row: TableRow| Item {
+                    last: row.mark.commit,
+                    what: Pending::Found(Found::Row(row.into())),
+                };
+                self.heap.extend(wanted.map(item));
+            }),
+        };
+        opened.ok_or_else(|| pages.damaged(link))
+    }
+
+    fn push_hits(&mut self, chunk: Chunk<'_>, target: usize, square: Square) -> Option<()> {
+        let (span, Target { around, inside, certain_after, .. }) =
+            (self.span_of(Some(target)), self.targets[target]);
+        let (piece, side) = (square.clip(around), SIDE as u32);
+        let range = |start: i32, len: u32| {
+            let start = start as u32 % side;
+            start as u8..(start + len.min(side)).min(side) as u8
+        };
+        let rows = chunk.rows_within(range(piece.x, piece.width), range(piece.y, piece.height));
+        if rows.is_empty() {
+            return Some(());
+        }
+        let (commits, corner, mut above) = (chunk.commits()?, tile::corner(piece.top_left()), None);
+        for row in rows.into_iter().filter(|&row| span.contains(commits[row])) {
+            let is_inside =
+                |at: usize| inside.contains(corner.offset((at % SIDE) as i32, (at / SIDE) as i32));
+            let commit = commits[row];
+            let is_certain = commit > certain_after && chunk.cell(row).is_some_and(is_inside);
+            if above.replace((commit, is_certain)) != Some((commit, is_certain)) {
+                self.heap.push(Item {
+                    last: commit,
+                    what: Pending::Found(Found::Commit { commit, is_certain }),
+                });
+            }
+        }
+        Some(())
+    }
+}
+
+impl Target {
+    /// `last_schema` is the last commit that changed the schema. Up to there, a layer may have had another
+    /// name.
+    fn new(
+        view: &View,
+        selection: &Selection,
+        plane: &PlaneIndex,
+        last_schema: u64,
+    ) -> Option<Self> {
+        let area = selection.area.map_or(EVERYWHERE, |area| area.intersection(Area::ALL));
+        let grown = |margin| if selection.area.is_some() { area.grown(margin) } else { area };
+        let with_rims = selection
+            .area
+            .map_or(area, |_| Half::Right.owners_in(area).union(Half::Down.owners_in(area)));
+        let (leaf_shift, id) = (plane.spec.leaf_shift(), plane.spec.id);
+        let doubtful = |around| Self {
+            leaf_shift,
+            around,
+            inside: area,
+            certain_after: u64::MAX,
+            until: u64::MAX,
+        };
+        if id == SCHEMAS.id {
+            return Some(doubtful(EVERYWHERE));
+        } else if id < FIXED.len() as u64 {
+            return match id as usize {
+                CELLS if selection.cells => Some(Self { certain_after: 0, ..doubtful(with_rims) }),
+                BRICKS | BLOCK_DATA if selection.blocks || selection.block_data => {
+                    Some(doubtful(grown(Shape::MAX_SIDE)))
+                }
+                CELL_DATA if selection.data => Some(doubtful(area)),
+                METADATA if !selection.metadata.has_none() => Some(doubtful(EVERYWHERE)),
+                _ => None,
+            };
+        }
+        let layer = view.layers().iter().find(|layer| layer.plane_ids().contains(&id));
+        let target =
+            doubtful(if layer.is_some_and(|layer| !layer.on_edges) { area } else { with_rims });
+        // The changes of a commit never have a layer that is left out at either end of it.
+        let is_excepted =
+            view.history_policy().is_some_and(|keep| keep.excepted_layers().next().is_some());
+        match layer.map(|layer| selection.layers.has(&layer.name)) {
+            _ if selection.layers.has_none() => None,
+            _ if layer.is_some_and(|layer| {
+                view.history_policy().is_some_and(|keep| keep.excepts(&layer.name))
+            }) =>
+            {
+                Some(Self { until: last_schema, ..target })
+            }
+            Some(true) if selection.layers.has_all() && !is_excepted => {
+                Some(Self { certain_after: 0, ..target })
+            }
+            Some(true) => Some(Self { certain_after: last_schema, ..target }),
+            _ => Some(Self { until: last_schema, ..target }),
+        }
+    }
+}
+
+impl Item {
+    fn key(&self) -> (u64, u8) {
+        let rank = match self.what {
+            Pending::Found(Found::Commit { is_certain: false, .. }) => 0,
+            Pending::Found(_) => 1,
+            _ => 2,
+        };
+        (self.last, rank)
+    }
+}
+
+impl Ord for Item {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+impl PartialOrd for Item {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Item {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Item {}
