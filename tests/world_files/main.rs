@@ -6,6 +6,8 @@ mod access;
 mod backends;
 mod damage;
 mod full_disks;
+mod history;
+mod history_damage;
 #[path = "../checks/world_file/layout.rs"]
 mod layout;
 mod lazy;

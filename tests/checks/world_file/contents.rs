@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bytegrid::world::{AnyLayer, Layer, LayerInfo, View};
+use bytegrid::world::{AnyLayer, Keep, Layer, LayerInfo, View};
 use bytegrid::{Area, Block, Catalog, Cell, Flag, Point, Result, Side};
 
 /// The tests edit only here: in four tiles round the origin, and in one that needs a deep tree.
@@ -27,6 +27,7 @@ pub struct Contents {
     data: Vec<(Point, Arc<[u8]>)>,
     metadata: Vec<(String, Data)>,
     pub tags: Vec<(String, u64)>,
+    pub policy: Option<Keep>,
 }
 
 impl Contents {
@@ -38,6 +39,7 @@ impl Contents {
             catalog: view.catalog().clone(),
             layers: view.layers().into(),
             tags: view.tags().map(|(name, commit)| (name.into(), commit)).collect(),
+            policy: view.history_policy().cloned(),
             ..Self::default()
         };
         for name in view.metadata_names() {
@@ -64,8 +66,8 @@ impl Contents {
         Ok(all)
     }
 
-    pub fn untagged(self) -> Self {
-        Self { tags: Vec::new(), ..self }
+    pub fn without_past(self) -> Self {
+        Self { tags: Vec::new(), policy: None, ..self }
     }
 
     /// The same contents, once they have been committed.

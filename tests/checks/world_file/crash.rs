@@ -9,14 +9,15 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::Duration;
 
 use bytegrid::testing::{DiskImage, Fault, NoSync, Upkeep};
-use bytegrid::world::View;
-use bytegrid::{Error, Result, World, WorldOptions};
+use bytegrid::world::Keep;
+use bytegrid::{Error, Result, Snapshot, World, WorldOptions};
 
 use super::super::crash::{Faults, Plan, Report};
 use super::super::dice::Dice;
 use super::contents::{Contents, GROUND};
 use super::edits::edit;
 use super::home::{Home, replace};
+use super::past::Past;
 use super::watched::Watched;
 
 /// Files that release 1.1.0 wrote: one that was killed, and one that was closed.
@@ -52,13 +53,14 @@ pub fn run(bytes: &[u8], plan: Plan) -> Result<Report, Loss> {
         disk,
         world: None,
         states: vec![Contents::of(&first).unwrap()],
-        tagged: Vec::new(),
+        past: Past::default(),
         shown: 0,
         made: 0,
         may_be_missing: !plan.starts_in_format_1,
         loss: None,
         report: Report { images: 0, calls: 0, errors: 0 },
     };
+    run.past.add(&run.states[0]);
     for _ in 0..24 {
         if !dice.is_spent() {
             run.step(&mut dice)?;
@@ -80,8 +82,7 @@ struct Run {
     world: Option<World>,
     /// What the file may hold after a power cut, oldest first.
     states: Vec<Contents>,
-    /// Each state that has been tagged, without its tags.
-    tagged: Vec<Contents>,
+    past: Past,
     /// The latest commit that has been logged or read. Nothing but a power cut may take it back.
     shown: u64,
     /// The latest commit that has returned, which may be a lazy one.
@@ -124,6 +125,7 @@ impl Run {
         // A commit whose outcome was unknown has now either happened or not.
         self.states.retain(|state| state.commit <= world.commit_number());
         self.made = world.commit_number();
+        self.past.reopened_at(self.made);
         world.sync().map(|()| true)
     }
 
@@ -150,7 +152,7 @@ impl Run {
             10 => self.keep_up(dice, &upkeep),
             11 => self.follow_a_primary(dice),
             12 if dice.one_in(2) && !self.home.is_pool() => {
-                let later = later_fork(dice, world)?;
+                let later = later_fork(dice, world, &mut self.past)?;
                 self.world.take().unwrap().close()?;
                 self.states.push(Contents::of(&later)?);
                 let options = options().disk(self.disk.clone()).replace(true);
@@ -165,7 +167,9 @@ impl Run {
                 self.states.retain(|state| state.commit >= commit);
                 Ok(false)
             }
-            14 | 15 => self.change_tags(dice),
+            14 => self.change_tags(dice),
+            15 => self.change_policy(dice),
+            16 if world.history_policy().is_none() => self.change_policy(dice),
             _ => self.commit(dice, Some(&upkeep)),
         }
     }
@@ -178,11 +182,30 @@ impl Run {
             world.delete_tag(name)
         } else {
             state.tags.push((name.into(), state.commit));
-            self.tagged.push(state.clone().untagged());
             world.tag(name).map(drop)
         };
+        self.amended(state, result)
+    }
+
+    /// Turns history on or off, limits it, or forgets some of it.
+    fn change_policy(&mut self, dice: &mut Dice<'_>) -> Result<bool> {
+        let world = self.world.as_mut().unwrap();
+        let mut state = Contents::of(world)?;
+        let policy = dice.pick(&[None, Some(u64::MAX), Some(u64::MAX), Some(20_000)]);
+        let policy = policy.map(|size| Keep::all().at_most(size));
+        let result = if policy == state.policy {
+            world.forget_before(world.snapshot().oldest_commit()?.max(self.shown))
+        } else {
+            state.policy.clone_from(&policy);
+            world.keep_history(policy)
+        };
+        self.amended(state, result)
+    }
+
+    /// Takes the outcome of a change that is no commit.
+    fn amended(&mut self, state: Contents, result: Result<()>) -> Result<bool> {
         self.note(state, result)?;
-        // Until it returned, a power cut could still leave the old tags.
+        // Until it returned, a power cut could still leave things as they were.
         self.loss = self.settle(false).err();
         self.states.drain(..self.states.len() - 1);
         Ok(true)
@@ -221,11 +244,17 @@ impl Run {
         edit(dice, &mut tx)?;
         let state = Contents::of(&tx)?.at(tx.commit_number() + 1);
         let (kind, shown) = (dice.below(5), self.shown);
+        if kind <= 2 {
+            tx.set_author(&Past::author_of(state.commit))?;
+        }
         let result = match kind {
             0 | 1 => tx.commit(),
             2 => tx.commit_deferred(),
             _ => tx.commit_lazy(),
         };
+        if kind <= 2 && matches!(result, Ok(_) | Err(Error::Poisoned { .. })) {
+            self.past.signed.push(state.commit);
+        }
         self.note(state, result)?;
         if kind > 2 {
             self.shown = shown;
@@ -239,7 +268,7 @@ impl Run {
         if world.replica_version() != world.version() {
             return Ok(false);
         }
-        let primary = later_fork(dice, world)?;
+        let primary = later_fork(dice, world, &mut self.past)?;
         if dice.one_in(4) {
             let update = primary.update_since(world.version(), GROUND[0])?;
             let mut twin = world.fork();
@@ -260,6 +289,7 @@ impl Run {
             (self.shown, self.made) = (state.commit, state.commit);
         }
         if matches!(result, Ok(_) | Err(Error::Poisoned { .. })) {
+            self.past.add(&state);
             self.states.push(state);
         }
         result.map(drop)
@@ -336,10 +366,10 @@ impl Run {
     }
 
     /// The number of the view's commit, if it holds just what that should.
-    fn allowed(&self, view: &View) -> Result<u64, Loss> {
+    fn allowed(&self, view: &Snapshot) -> Result<u64, Loss> {
         let contents = Contents::of(view).map_err(|error| error.to_string())?;
         if self.states.contains(&contents) {
-            return Ok(contents.commit);
+            return self.past.check_entries(view).map(|()| contents.commit);
         }
         let allowed: Vec<_> = self.states.iter().map(|state| state.commit).collect();
         Err(format!("commit {} is not as any of {allowed:?} was", contents.commit))
@@ -357,28 +387,24 @@ impl Run {
         let read = options.reader(&path).and_then(|reader| reader.latest()).map_err(text)?;
         let commit = self.allowed(&read)?;
         read.verify().map_err(text)?;
-        for (name, commit) in read.tags() {
-            let found = Contents::of(&*read.as_of(name).map_err(text)?).map_err(text)?;
-            if found.commit != commit || !self.tagged.contains(&found.untagged()) {
-                return Err(format!("the tag {name:?} is not as commit {commit} was"));
-            }
-        }
+        self.past.check_snapshots(&read, self.report.images as usize)?;
         // Recovering takes as long as all the rest, and the workloads do it too.
         if self.report.images.is_multiple_of(4) {
             options.open(&path).and_then(World::close).map_err(text)?;
-            assert_eq!(self.allowed(&*options.load(&path).map_err(text)?)?, commit);
+            assert_eq!(self.allowed(&options.load(&path).map_err(text)?.snapshot())?, commit);
         }
         Ok(())
     }
 }
 
 /// A fork in memory that is a few commits ahead.
-fn later_fork(dice: &mut Dice<'_>, world: &World) -> Result<World> {
+fn later_fork(dice: &mut Dice<'_>, world: &World, past: &mut Past) -> Result<World> {
     let mut fork = world.fork();
     for _ in 0..=dice.below(3) {
         let mut tx = fork.begin()?;
         edit(dice, &mut tx)?;
         tx.commit()?;
+        past.add(&Contents::of(&fork)?);
     }
     Ok(fork)
 }

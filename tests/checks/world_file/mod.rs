@@ -5,6 +5,7 @@ pub mod crash;
 mod edits;
 mod home;
 pub mod layout;
+mod past;
 pub mod reader;
 pub mod tiles;
 mod watched;
