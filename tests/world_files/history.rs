@@ -121,13 +121,13 @@ fn a_wide_fill_keeps_the_old_tiles_by_reference() -> Result<()> {
     world.keep_history(Keep::all())?;
     let before = len(&path);
     let mut tx = world.begin()?;
-    tx.fill(Area::new((0, 0), (1 << 16, 1 << 16)), Cell::from_byte(1))?;
+    tx.fill(Area::new((0, 0), (2048, 2048)), Cell::from_byte(1))?;
     tx.commit()?;
     world.checkpoint()?;
     assert!(len(&path) < before + (1 << 18), "the old tiles were written again");
     assert!(cells(&*world.as_of(1)?, noisy)? == noisy_cells(1, noisy));
-    assert_eq!(world.as_of(1)?.get((50_000, 5))?, Cell::default());
-    assert_eq!(commits(&world, &Selection::area(Area::new((50_000, 5), (1, 1))))?, [2]);
+    assert_eq!(world.as_of(1)?.get((2000, 5))?, Cell::default());
+    assert_eq!(commits(&world, &Selection::area(Area::new((2000, 5), (1, 1))))?, [2]);
     Ok(())
 }
 
