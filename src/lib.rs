@@ -150,6 +150,7 @@ pub mod testing;
 #[cfg(all(feature = "mmap", feature = "world", doctest))]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
+#[doc = include_str!("../docs/history.md")]
 #[doc = include_str!("../docs/routes.md")]
 #[doc = include_str!("../docs/storage.md")]
 #[doc = include_str!("../docs/worlds.md")]

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::history::label::Label;
-use super::history::page_writer::OldPages;
+use super::history::sheet_writer::OldSheets;
 use super::host::unique;
 use super::reader::{Latest, Reader};
 use super::store::{Amendment, CommitKind, Durability, Store};
@@ -97,7 +97,7 @@ impl World {
     pub(crate) fn amend(&mut self, change: Amendment<'_>) -> Result<()> {
         if !self.store.amend(&mut self.current, change)? {
             let mut view = change(&self.latest.get())?;
-            view.file_in_memory(OldPages::Stay)?;
+            view.file_in_memory(OldSheets::Stay)?;
             self.latest.publish(view);
         }
         self.refresh();

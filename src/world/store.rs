@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::history::label::Label;
-use super::history::page_writer::OldPages;
+use super::history::sheet_writer::OldSheets;
 use super::reader::Latest;
 use super::tree::write::Meter;
 use super::view::{Snapshot, View};
@@ -104,7 +104,7 @@ impl Store for Latest {
     ) -> Result<()> {
         view.record(base, label)?;
         if view.is_filing_due() {
-            view.file_in_memory(OldPages::Stay)?;
+            view.file_in_memory(OldSheets::Stay)?;
         }
         self.publish(view);
         Ok(())

@@ -40,15 +40,15 @@ impl Writer {
             let mut commits = self.commits.lock();
             self.save(&mut commits)?;
             let live = self.live();
-            let view = match amendment {
-                Some(amend) => {
-                    // An amendment that is refused must leave the file as it is.
-                    amend(&self.latest.get())?;
-                    self.start_log(&mut commits, &live, &self.latest.get())?;
-                    amend(&self.latest.get())?
-                }
-                None => self.latest.get().duplicate(),
-            };
+            let amended = amendment.map(|amend| amend(&self.latest.get())).transpose()?;
+            if amended.is_some() {
+                self.start_log(&mut commits, &live, &self.latest.get())?;
+            }
+            // Starting the log of a file in format 1 gives the latest view new trees.
+            let mut view = self.latest.get().duplicate();
+            if let Some(amended) = amended {
+                (view.tags, view.ledger) = (amended.tags, amended.ledger);
+            }
             match live.with_log(|log| (log.position(), log.len)) {
                 Some((position, len)) if len > 0 || amendment.is_some() => {
                     (live, view, position, len)

@@ -11,7 +11,7 @@ use super::progress::Progress;
 use super::root;
 use crate::error::{Error, Result};
 use crate::world::history::ledger::Ledger;
-use crate::world::history::page_writer::{Destination, OldPages};
+use crate::world::history::sheet_writer::{Destination, OldSheets};
 use crate::world::job::{Job, STEP, pause};
 use crate::world::parallel;
 use crate::world::tags::{Tag, TagRoot, Tags};
@@ -107,10 +107,10 @@ impl<'a> TreeWriter<'a> {
     /// Files the view's history, if it keeps any.
     async fn history(&mut self, view: &View) -> Result<Option<Arc<Ledger>>> {
         let Some(ledger) = &view.ledger else { return Ok(None) };
-        let old_pages = match self.purpose {
-            Purpose::Checkpoint => OldPages::Stay,
-            Purpose::Compaction => OldPages::Move,
-            Purpose::Backup => OldPages::Copy,
+        let old_sheets = match self.purpose {
+            Purpose::Checkpoint => OldSheets::Stay,
+            Purpose::Compaction => OldSheets::Move,
+            Purpose::Backup => OldSheets::Copy,
         };
         let mut append = |bytes: &[u8], has_twin: bool| {
             if let Some(sync) = self.take_due_sync() {
@@ -118,7 +118,7 @@ impl<'a> TreeWriter<'a> {
             }
             Ok((self.out.push(bytes)?, has_twin.then(|| self.out.push_twin(bytes)).transpose()?))
         };
-        ledger.file(view, Destination { file: Some(&mut append), old_pages }).await.map(Some)
+        ledger.file(view, Destination { file: Some(&mut append), old_sheets }).await.map(Some)
     }
 
     /// Writes the tags that are not in this file yet, oldest first.

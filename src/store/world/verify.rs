@@ -9,7 +9,7 @@ use super::progress::Progress;
 use super::replay::{Replay, while_the_log_lasts};
 use super::root;
 use crate::error::{Damage, Error, Result};
-use crate::world::history::page_writer::OldPages;
+use crate::world::history::sheet_writer::OldSheets;
 use crate::world::parallel;
 use crate::world::source::{Source, SourceExt};
 use crate::world::tags::{Tag, TagRoot, Tags};
@@ -94,7 +94,7 @@ impl Scan {
             }
         }
         if self.keeps_leaves {
-            loaded.file_in_memory(OldPages::Load)?;
+            loaded.file_in_memory(OldSheets::Load)?;
             (loaded.backing, loaded.tags) = (None, Arc::new(tags.into_iter().collect()));
         }
         let checked =

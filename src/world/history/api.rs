@@ -7,8 +7,8 @@ use super::filed::Filed;
 use super::keep::Keep;
 use super::label::{MAX_AUTHOR, MAX_NOTE, MAX_TIME, micros};
 use super::ledger::Ledger;
-use super::page::Pages;
 use super::rewind::rewind;
+use super::sheet::Sheets;
 use super::table::Mark;
 use crate::error::{Error, Result, check_len};
 use crate::world::edit::Transaction;
@@ -191,7 +191,7 @@ impl View {
             || Error::invalid("time", "the world keeps no history, so its commits have no times");
         let filed = self.whole_history()?.ok_or_else(off)?;
         let Some(time) = time else { return Ok(None) };
-        let commit = filed.table(Pages(self.backing.as_deref())).last_until(time)?;
+        let commit = filed.table(Sheets(self.backing.as_deref())).last_until(time)?;
         Ok((commit > filed.oldest.commit || time >= filed.oldest.time).then_some(commit))
     }
 
@@ -201,7 +201,7 @@ impl View {
         } else if !filed.kept().contains(commit) {
             return Err(self.not_kept(commit, Some(filed.oldest.commit)));
         }
-        let row = filed.table(Pages(self.backing.as_deref())).row_from(commit, false)?;
+        let row = filed.table(Sheets(self.backing.as_deref())).row_from(commit, false)?;
         let (previous, next) = (row.previous, row.mark.commit);
         let cause = || {
             format!("{commit} was not stored by itself: the history goes from {previous} to {next}")

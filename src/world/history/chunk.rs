@@ -1,12 +1,12 @@
 //! The rows of a chain, which say what a square held before each commit that changed it.
 //!
-//! A page of them is a *chunk*. It is stored in columns, which deflate well and can be scanned in place.
+//! A sheet of them is a *chunk*. It is stored in columns, which deflate well and can be scanned in place.
 
 use std::ops::Range;
 
-use super::page::{Blob, Kind, Page};
-use super::page_writer::MAX_INLINE_BLOB;
 use super::series::Row;
+use super::sheet::{Blob, Kind, Sheet};
+use super::sheet_writer::MAX_INLINE_BLOB;
 use crate::encoding::reader::Reader;
 use crate::world::tile::SIDE;
 use crate::world::wire::Put;
@@ -41,7 +41,7 @@ pub(super) enum Old {
 }
 
 impl Row for ChainRow {
-    const PAGE_SIZE: usize = 1024 * ROW_LEN;
+    const SHEET_SIZE: usize = 1024 * ROW_LEN;
 
     fn commit(&self) -> u64 {
         self.commit
@@ -57,7 +57,7 @@ impl Row for ChainRow {
         }
     }
 
-    fn encode(rows: &[Self]) -> Page {
+    fn encode(rows: &[Self]) -> Sheet {
         let mut blobs = Vec::new();
         let columns = |row: &Self| match &row.old {
             &Old::Cell { index, value } => {
@@ -85,11 +85,11 @@ impl Row for ChainRow {
         for row in rows {
             body.varint(row.commit - std::mem::replace(&mut last, row.commit));
         }
-        Page::new(Kind::Chunk, Vec::new(), blobs, &body)
+        Sheet::new(Kind::Chunk, Vec::new(), blobs, &body)
     }
 
-    fn decode(page: &Page) -> Option<Vec<Self>> {
-        let (chunk, mut blobs) = (Chunk::new(page)?, page.blobs.iter());
+    fn decode(sheet: &Sheet) -> Option<Vec<Self>> {
+        let (chunk, mut blobs) = (Chunk::new(sheet)?, sheet.blobs.iter());
         let row = |(row, commit)| Some(Self { commit, old: chunk.old_with(row, || blobs.next())? });
         chunk.commits()?.into_iter().enumerate().map(row).collect()
     }
@@ -107,13 +107,13 @@ pub(super) struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    pub(super) fn new(page: &'a Page) -> Option<Self> {
-        let mut input = Reader(&page.body);
+    pub(super) fn new(sheet: &'a Sheet) -> Option<Self> {
+        let mut input = Reader(&sheet.body);
         let count = input.varint().filter(|count| (1..=MAX_ROWS).contains(count))?;
-        let value_len = input.u8().filter(|&len| len <= 8 && page.kind == Kind::Chunk)?;
+        let value_len = input.u8().filter(|&len| len <= 8 && sheet.kind == Kind::Chunk)?;
         let (xs, ys) = (input.bytes(count)?, input.bytes(count)?);
         let values = input.bytes(count * usize::from(value_len))?;
-        Some(Self { xs, ys, values, commits: input.0, blobs: &page.blobs })
+        Some(Self { xs, ys, values, commits: input.0, blobs: &sheet.blobs })
     }
 
     /// The commit of each row.

@@ -6,9 +6,9 @@ use std::time::SystemTime;
 
 use super::filed::Filed;
 use super::label::{micros, system_time};
-use super::page::Pages;
 use super::rewind::{Touch, rewind};
 use super::search::{Found, Search};
+use super::sheet::Sheets;
 use super::table::{Mark, Table, TableRow};
 use crate::error::{Error, Result};
 use crate::world::changes::Changes;
@@ -45,7 +45,7 @@ struct Query {
 
 impl Query {
     fn table(&self) -> Table<'_> {
-        self.filed.table(Pages(self.present.backing.as_deref()))
+        self.filed.table(Sheets(self.present.backing.as_deref()))
     }
 }
 
@@ -123,7 +123,7 @@ impl Iterator for History {
         }
         let query = self.query.as_ref()?;
         loop {
-            let found = self.search.next(query.table().pages, self.author.as_deref())?;
+            let found = self.search.next(query.table().sheets, self.author.as_deref())?;
             if let Some(entry) = found.and_then(|found| self.confirm(query, found)).transpose() {
                 return Some(entry);
             }
@@ -170,7 +170,7 @@ impl Entry {
         let (Query { present, filed, .. }, table) = (&*self.query, self.query.table());
         let TableRow { previous, mark, touched, .. } = table.row_from(self.commit(), true)?;
         let squares =
-            touched.squares().ok_or_else(|| table.pages.unreadable(mark.commit, mark.commit))?;
+            touched.squares().ok_or_else(|| table.sheets.unreadable(mark.commit, mark.commit))?;
         // The world may have forgotten who made these commits, but they are of one history.
         let lineage = Arc::new(Lineage::fresh(mark.commit));
         let view = |mark, touch| {

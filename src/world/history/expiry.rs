@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use super::filed::Filed;
 use super::label::micros;
-use super::page::{Link, Span};
-use super::table::{Block, Mark, Table};
+use super::sheet::{Link, Span};
+use super::table::{Mark, Section, Table};
 use crate::error::Result;
 
 /// All the entries of a history: those of a table, and some that follow them.
@@ -36,9 +36,9 @@ impl Filed {
 
 impl Marks<'_> {
     /// Goes on from `oldest` for as long as `has_expired`, which is given that and the next mark, says so.
-    /// A block that is lost expires with the first entry after it.
+    /// A section that is lost expires with the first entry after it.
     fn advance(self, mut oldest: Mark, has_expired: &dyn Fn(Mark, Mark) -> bool) -> Result<Mark> {
-        let (Table { pages, link, kept }, mut has_ended) = (self.table, false);
+        let (Table { sheets, link, kept }, mut has_ended) = (self.table, false);
         let span = Span { after: oldest.commit, ..kept };
         let mut take = |next: Mark| {
             has_ended |= next.commit > oldest.commit && !has_expired(oldest, next);
@@ -47,10 +47,10 @@ impl Marks<'_> {
             }
             !has_ended
         };
-        pages.visit(link, span, &mut |link: &Link, page| {
-            let page = page.map(Some).or_else(|_| pages.unless_lost(|| pages.open(link)))?;
-            let mut block = page.as_deref().and_then(Block::new);
-            let marks = std::iter::from_fn(|| block.as_mut()?.next_mark());
+        sheets.visit(link, span, &mut |link: &Link, sheet| {
+            let sheet = sheet.map(Some).or_else(|_| sheets.unless_lost(|| sheets.open(link)))?;
+            let mut section = sheet.as_deref().and_then(Section::new);
+            let marks = std::iter::from_fn(|| section.as_mut()?.next_mark());
             let goes_on = marks.take_while(|mark| mark.commit <= span.until).all(&mut take);
             Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use super::index::PlaneIndex;
 use super::keep::Keep;
 use super::label::{self, Clock};
-use super::page::{Link, Pages, Span};
+use super::sheet::{Link, Sheets, Span};
 use super::table::{Mark, Table};
 use crate::encoding::reader::Reader;
 use crate::error::Result;
 use crate::world::layer::LayerInfo;
 use crate::world::wire::Put;
 
-/// The policy, and the pages of all the entries up to one commit.
+/// The policy, and the sheets of all the entries up to one commit.
 ///
-/// The pages may also have rows of commits that have expired or, in a past snapshot, that come later.
+/// The sheets may also have rows of commits that have expired or, in a past snapshot, that come later.
 /// Readers pass over those, and the next filing leaves them out.
 #[derive(Clone, Debug)]
 pub(crate) struct Filed {
@@ -23,7 +23,7 @@ pub(crate) struct Filed {
     pub(super) oldest: Mark,
     pub(super) newest: Mark,
     pub(super) clock: Clock,
-    /// The weight of all the entries that the pages have.
+    /// The weight of all the entries that the sheets have.
     pub(super) weight: u64,
     pub(super) table: Option<Link>,
     pub(super) directory: Option<Link>,
@@ -52,16 +52,16 @@ impl Filed {
         Span { after: self.oldest.commit, until: self.newest.commit }
     }
 
-    pub(super) fn table<'a>(&'a self, pages: Pages<'a>) -> Table<'a> {
-        Table { pages, link: self.table.as_ref(), kept: self.kept() }
+    pub(super) fn table<'a>(&'a self, sheets: Sheets<'a>) -> Table<'a> {
+        Table { sheets, link: self.table.as_ref(), kept: self.kept() }
     }
 
-    pub(super) fn planes(&self, pages: Pages<'_>) -> Result<Vec<PlaneIndex>> {
+    pub(super) fn planes(&self, sheets: Sheets<'_>) -> Result<Vec<PlaneIndex>> {
         let Some(link) = &self.directory else { return Ok(Vec::new()) };
-        PlaneIndex::from_directory(pages.open(link)?).ok_or_else(|| pages.damaged(link))
+        PlaneIndex::from_directory(sheets.open(link)?).ok_or_else(|| sheets.damaged(link))
     }
 
-    /// About how many bytes of its pages are needed for the entries after `mark`.
+    /// About how many bytes of its sheets are needed for the entries after `mark`.
     pub(super) fn len_after(&self, mark: Mark) -> u64 {
         let len: u128 =
             self.table.iter().chain(&self.directory).map(|link| u128::from(link.len)).sum();

@@ -1,13 +1,13 @@
-//! Filing: sorting recent entries into pages, and leaving out what has expired.
+//! Filing: sorting recent entries into sheets, and leaving out what has expired.
 //!
 //! 1. Raise the oldest commit past the entries that are too old.
-//! 2. Sort the steps of the recent entries by plane.
-//! 3. Go down each plane's index, and hand each step to the chain of its square. A subtree that was kept by
-//!    reference becomes a step for each of its leaves.
+//! 2. Sort the overwrites of the recent entries by plane.
+//! 3. Go down each plane's index, and hand each overwrite to the chain of its square. A subtree that was kept by
+//!    reference becomes an overwrite for each of its leaves.
 //! 4. Add the entries to the table.
 //! 5. Raise the oldest commit until the rest is small enough. The next filing leaves those entries out.
 //!
-//! Each page is written as soon as it is made, so memory follows the recent entries and not the history.
+//! Each sheet is written as soon as it is made, so memory follows the recent entries and not the history.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,9 +16,9 @@ use super::chunk::{ChainRow, Old, ROW_LEN};
 use super::expiry::Marks;
 use super::filed::Filed;
 use super::index::{Branch, CHAIN, PlaneIndex, SCHEMAS};
-use super::page::{Blob, Link, Pages, Span};
-use super::page_writer::{Destination, MAX_INLINE_BLOB, PageWriter};
-use super::steps::{Recorded, Step, cells_of};
+use super::record::{Overwrite, Recorded, cells_of};
+use super::sheet::{Blob, Link, Sheets, Span};
+use super::sheet_writer::{Destination, MAX_INLINE_BLOB, SheetWriter};
 use super::table::{Mark, TableRow, Touched};
 use crate::error::Result;
 use crate::geometry::Point;
@@ -35,10 +35,10 @@ use crate::world::view::View;
 const KEYFRAME_ROWS: u64 = 4096;
 /// About how many bytes an entry takes in the table, besides its note.
 const ENTRY_LEN: u64 = 6;
-/// The work of passing a step on, in bytes that would take as long.
-const STEP_WORK: u64 = 8;
+/// The work of passing an overwrite on, in bytes that would take as long.
+const OVERWRITE_WORK: u64 = 8;
 
-/// A step on its way down to its chain.
+/// An overwrite on its way down to its chain.
 struct Unfiled<'a> {
     /// Which of the entries it is from.
     entry: usize,
@@ -53,11 +53,11 @@ enum Replaced<'a> {
     Blob(Box<Blob>),
 }
 
-/// The planes by their ids, each with its new steps. Damage could give two planes one id.
+/// The planes by their ids, each with its new overwrites. Damage could give two planes one id.
 type Planes<'a> = BTreeMap<(u64, u64, u8), (PlaneIndex, Vec<Unfiled<'a>>)>;
 
 struct Filer<'a, 'd> {
-    writer: PageWriter<'a, 'd>,
+    writer: SheetWriter<'a, 'd>,
     view: &'a View,
     entries: &'a [&'a Recorded],
     /// About how many bytes each of the entries has taken so far.
@@ -71,8 +71,8 @@ pub(super) async fn file(
     entries: &[&Recorded],
     destination: Destination<'_>,
 ) -> Result<Filed> {
-    let pages = Pages(view.backing.as_deref());
-    let writer = PageWriter::new(pages, destination);
+    let sheets = Sheets(view.backing.as_deref());
+    let writer = SheetWriter::new(sheets, destination);
     let clock = entries.last().map_or(old.clock, |entry| entry.clock);
     let mut filed = Filed { clock, left_out: Vec::new(), ..old.clone() };
     let mark =
@@ -86,7 +86,7 @@ pub(super) async fn file(
         // Without the directory no earlier commit can be read.
         filed.oldest = old.newest;
     }
-    filed.expire_by_age(Marks { table: old.table(pages), later: &marks })?;
+    filed.expire_by_age(Marks { table: old.table(sheets), later: &marks })?;
     let expired = marks.partition_point(|mark| mark.commit <= filed.oldest.commit);
     marks.drain(..expired);
     let (entries, kept) = (&entries[expired..], Span { after: filed.oldest.commit, ..old.kept() });
@@ -110,7 +110,7 @@ pub(super) async fn file(
     }
     filed.table = filer.writer.series(old.table.as_ref(), kept, rows).await?;
     (filed.newest, filed.weight) = (before, before.weight.saturating_sub(filed.oldest.weight));
-    filed.expire_by_size(Marks { table: old.table(pages), later: &marks })?;
+    filed.expire_by_size(Marks { table: old.table(sheets), later: &marks })?;
     Ok(filed)
 }
 
@@ -123,23 +123,23 @@ fn plane_of<'p, 'a>(
 }
 
 impl<'a> Filer<'a, '_> {
-    /// Gives each plane its steps. Returns the entries' rows for the table, which still lack their marks.
+    /// Gives each plane its overwrites. Returns the entries' rows for the table, which still lack their marks.
     async fn sort(&mut self, planes: &mut Planes<'a>) -> Vec<TableRow> {
         let (mut rows, mut squares) = (Vec::with_capacity(self.entries.len()), Vec::new());
         for (entry, recorded) in self.entries.iter().enumerate() {
             let mut slots = recorded.replaced.iter().flat_map(|replaced| &replaced.slots);
             let (mut touched, mut last_plane, mut count) = (Touched::default(), 0, 1);
-            let (author, note) = recorded.visit(&mut |spec, shift, step| {
-                let (index, steps) = plane_of(planes, spec);
-                let (square, old) = match step {
-                    Step::Cells(square, cells) => (square, Replaced::Cells(cells)),
-                    Step::Whole(square, new) => {
-                        let slot = slots.next().expect("each such step has a slot").clone();
+            let (author, note) = recorded.visit(&mut |spec, shift, overwrite| {
+                let (index, overwrites) = plane_of(planes, spec);
+                let (square, old) = match overwrite {
+                    Overwrite::Cells(square, cells) => (square, Replaced::Cells(cells)),
+                    Overwrite::Whole(square, new) => {
+                        let slot = slots.next().expect("each such overwrite has a slot").clone();
                         (square, Replaced::Slot(Box::new((slot, new))))
                     }
-                    Step::LeftOut => {
+                    Overwrite::LeftOut => {
                         index.known_from = recorded.commit;
-                        return steps.clear();
+                        return overwrites.clear();
                     }
                 };
                 if spec.id != last_plane {
@@ -148,7 +148,7 @@ impl<'a> Filer<'a, '_> {
                 }
                 squares.push(square);
                 index.grow(shift);
-                steps.push(Unfiled { entry, square, old });
+                overwrites.push(Unfiled { entry, square, old });
                 count += 1;
             });
             touched.add(last_plane, &mut squares);
@@ -164,18 +164,18 @@ impl<'a> Filer<'a, '_> {
             self.weights.push(ENTRY_LEN + note.len() as u64);
             let (author, note) = (author.into(), note.into());
             rows.push(TableRow { previous: 0, mark: Mark::default(), author, note, touched });
-            self.writer.pace(4 * STEP_WORK * count).await;
+            self.writer.pace(4 * OVERWRITE_WORK * count).await;
         }
         rows
     }
 
     async fn directory(&mut self, planes: Planes<'a>, kept: Span) -> Result<Option<Link>> {
         let mut indexes = Vec::new();
-        for (mut index, steps) in planes.into_values() {
+        for (mut index, overwrites) in planes.into_values() {
             let kept = Span { after: kept.after.max(index.known_from), ..kept };
             let spot =
                 Spot { spec: index.spec, square: Square::root(index.shift), kept, covered: 0 };
-            index.root = self.branch(spot, index.root.as_ref(), steps).await?;
+            index.root = self.branch(spot, index.root.as_ref(), overwrites).await?;
             indexes.push(index);
         }
         indexes.retain(|index| index.root.is_some() || index.known_from > kept.after);
@@ -185,18 +185,18 @@ impl<'a> Filer<'a, '_> {
             .transpose()
     }
 
-    /// Writes the branch of a square: what is kept of the `old` one, and the steps in or below the square.
+    /// Writes the branch of a square: what is kept of the `old` one, and the overwrites in or below the square.
     fn branch<'s>(
         &'s mut self,
         mut spot: Spot,
         old: Option<&'s Link>,
-        steps: Vec<Unfiled<'a>>,
+        overwrites: Vec<Unfiled<'a>>,
     ) -> Job<'s, Option<Link>> {
         Box::pin(async move {
             let old = old.filter(|old| spot.kept.overlaps(old));
             match old {
-                None if steps.is_empty() => return Ok(None),
-                Some(old) if steps.is_empty() && spot.kept.covers(old) => {
+                None if overwrites.is_empty() => return Ok(None),
+                Some(old) if overwrites.is_empty() && spot.kept.covers(old) => {
                     return self.writer.keep(old, 0).await.map(Some);
                 }
                 _ => {}
@@ -209,42 +209,45 @@ impl<'a> Filer<'a, '_> {
                 .filter(|_| branch.is_none())
                 .map(|old| self.writer.stand_in(&spot.kept.clip(old)));
 
-            let (mut rows, below) = self.hand_down(spot, steps).await?;
+            let (mut rows, below) = self.hand_down(spot, overwrites).await?;
             let (mut links, mut since_whole) = (Vec::new(), 0);
             if spot.square.shift == spot.spec.leaf_shift() {
                 since_whole = branch.as_ref().map_or(0, |branch| branch.since_whole);
                 rows = self.with_keyframes(spot, rows, &mut since_whole).await;
             } else {
                 spot.covered = rows.last().map_or(spot.covered, |row| row.commit.max(spot.covered));
-                for (i, steps) in below.into_iter().enumerate() {
+                for (i, overwrites) in below.into_iter().enumerate() {
                     let child = Spot { square: spot.square.child(i), ..spot };
-                    links.extend(self.branch(child, link(i), steps).await?.map(|link| (i, link)));
+                    links.extend(
+                        self.branch(child, link(i), overwrites).await?.map(|link| (i, link)),
+                    );
                 }
             }
             let chain = self.writer.series(link(CHAIN).or(lost.as_ref()), spot.kept, rows).await?;
             links.extend(chain.map(|link| (CHAIN, link)));
-            let page = Branch::page(links, since_whole);
-            Link::extent(&page.links).map(|extent| self.writer.put(page, extent)).transpose()
+            let sheet = Branch::sheet(links, since_whole);
+            Link::extent(&sheet.links).map(|extent| self.writer.put(sheet, extent)).transpose()
         })
     }
 
-    /// Returns the rows for the square's own chain, and the steps for each of its children.
+    /// Returns the rows for the square's own chain, and the overwrites for each of its children.
     async fn hand_down(
         &mut self,
         Spot { spec, square, .. }: Spot,
-        steps: Vec<Unfiled<'a>>,
+        overwrites: Vec<Unfiled<'a>>,
     ) -> Result<(Vec<ChainRow>, [Vec<Unfiled<'a>>; FANOUT])> {
         let (mut rows, mut below) = (Vec::new(), [const { Vec::new() }; FANOUT]);
-        for step in steps {
-            self.writer.pace(STEP_WORK).await;
-            let (entry, recorded) = (step.entry, self.entries[step.entry]);
-            if step.square.shift < square.shift {
-                below[Square::child_index(step.square.area().top_left(), square.shift)].push(step);
+        for overwrite in overwrites {
+            self.writer.pace(OVERWRITE_WORK).await;
+            let (entry, recorded) = (overwrite.entry, self.entries[overwrite.entry]);
+            if overwrite.square.shift < square.shift {
+                below[Square::child_index(overwrite.square.area().top_left(), square.shift)]
+                    .push(overwrite);
                 continue;
             }
             let (count, commit) = (rows.len(), recorded.commit);
             let mut add = |old| rows.push(ChainRow { commit, old });
-            match step.old {
+            match overwrite.old {
                 Replaced::Cells(cells) => {
                     cells_of(cells, spec.width())
                         .for_each(|(index, value)| add(Old::Cell { index, value }));
@@ -265,7 +268,7 @@ impl<'a> Filer<'a, '_> {
                             add(Old::Leaf(self.blob(loader, &slot, square.area().top_left())?));
                             self.writer.pace(slot.content.weight()).await;
                         }
-                        None => match Pages(loader.backing)
+                        None => match Sheets(loader.backing)
                             .unless_lost(|| loader.node(&slot, square))?
                         {
                             None => add(Old::Leaf(Blob::Lost)),
@@ -285,7 +288,7 @@ impl<'a> Filer<'a, '_> {
     /// A leaf that is in the view's file is checked, and then only referred to.
     fn blob(&self, loader: Loader<'_>, slot: &Slot, point: Point) -> Result<Blob> {
         let bytes =
-            Pages(loader.backing).unless_lost(|| loader.encoded(slot, point, Effort::Small))?;
+            Sheets(loader.backing).unless_lost(|| loader.encoded(slot, point, Effort::Small))?;
         let is_in_source =
             loader.backing.zip(self.writer.source.0).is_some_and(|(a, b)| std::ptr::eq(a, b));
         Ok(match (bytes, &slot.content) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::page::{Kind, Link, Page, Pages};
+use super::sheet::{Kind, Link, Sheet, Sheets};
 use crate::encoding::reader::Reader;
 use crate::error::Result;
 use crate::geometry::Point;
@@ -42,13 +42,13 @@ impl PlaneIndex {
             let position = Square::child_index(Point::default(), self.shift);
             self.root = self.root.take().map(|child| {
                 let extent = (child.first, child.last);
-                Link::in_memory(Branch::page(vec![(position, child)], 0), extent)
+                Link::in_memory(Branch::sheet(vec![(position, child)], 0), extent)
             });
         }
     }
 
-    /// Returns the page that lists these planes.
-    pub(super) fn directory(planes: &[Self]) -> Page {
+    /// Returns the sheet that lists these planes.
+    pub(super) fn directory(planes: &[Self]) -> Sheet {
         let mut body = Vec::new();
         body.list(planes.iter(), |out, plane| {
             encode_plane(plane.spec, plane.shift, out);
@@ -56,17 +56,17 @@ impl PlaneIndex {
             out.push(plane.root.is_some().into());
         });
         let links = planes.iter().filter_map(|plane| plane.root.clone()).collect();
-        Page::new(Kind::Directory, links, Vec::new(), &body)
+        Sheet::new(Kind::Directory, links, Vec::new(), &body)
     }
 
-    pub(super) fn from_directory(page: Arc<Page>) -> Option<Vec<Self>> {
-        let mut links = page.links.iter();
+    pub(super) fn from_directory(sheet: Arc<Sheet>) -> Option<Vec<Self>> {
+        let mut links = sheet.links.iter();
         let plane = |input: &mut Reader<'_>| {
             let ((spec, shift), known_from) = (decode_plane(input)?, input.varint()?);
             let root = if input.flag()? { Some(links.next()?.clone()) } else { None };
             Some(Self { spec, shift, known_from, root })
         };
-        Reader(&page.body).list(usize::MAX, plane).filter(|_| page.kind == Kind::Directory)
+        Reader(&sheet.body).list(usize::MAX, plane).filter(|_| sheet.kind == Kind::Directory)
     }
 }
 
@@ -97,7 +97,7 @@ pub(super) fn decode_plane(input: &mut Reader<'_>) -> Option<(Spec, u8)> {
 
 /// A square in the index. It has a link for each child that has changed, and perhaps a chain of its own.
 pub(super) struct Branch {
-    page: Arc<Page>,
+    sheet: Arc<Sheet>,
     /// Bit i is set if there is a link for child i, or at [`CHAIN`] for the chain.
     present: u32,
     /// How many rows of single cells the chain has had since the last that gave the whole tile.
@@ -105,12 +105,12 @@ pub(super) struct Branch {
 }
 
 impl Branch {
-    /// Returns the page of a branch that has these links, each with its position, in order.
-    pub(super) fn page(links: Vec<(usize, Link)>, since_whole: u64) -> Page {
+    /// Returns the sheet of a branch that has these links, each with its position, in order.
+    pub(super) fn sheet(links: Vec<(usize, Link)>, since_whole: u64) -> Sheet {
         let mut body = Vec::new();
         body.varint(links.iter().map(|(position, _)| 1 << position).sum());
         body.varint(since_whole);
-        Page::new(
+        Sheet::new(
             Kind::Branch,
             links.into_iter().map(|(_, link)| link).collect(),
             Vec::new(),
@@ -118,21 +118,21 @@ impl Branch {
         )
     }
 
-    pub(super) fn new(page: Arc<Page>) -> Option<Self> {
-        let mut input = Reader(&page.body);
+    pub(super) fn new(sheet: Arc<Sheet>) -> Option<Self> {
+        let mut input = Reader(&sheet.body);
         let (present, since_whole): (u32, u32) = (input.varint()?, input.varint()?);
         let is_sound =
-            page.kind == Kind::Branch && present.count_ones() as usize == page.links.len();
-        is_sound.then(|| Self { page, present, since_whole: since_whole.into() })
+            sheet.kind == Kind::Branch && present.count_ones() as usize == sheet.links.len();
+        is_sound.then(|| Self { sheet, present, since_whole: since_whole.into() })
     }
 
-    pub(super) fn open(pages: Pages<'_>, link: &Link) -> Result<Self> {
-        Self::new(pages.open(link)?).ok_or_else(|| pages.damaged(link))
+    pub(super) fn open(sheets: Sheets<'_>, link: &Link) -> Result<Self> {
+        Self::new(sheets.open(link)?).ok_or_else(|| sheets.damaged(link))
     }
 
     /// The link of a child, or of the [`CHAIN`].
     pub(super) fn link(&self, position: usize) -> Option<&Link> {
         let earlier = (self.present & ((1 << position) - 1)).count_ones() as usize;
-        (self.present >> position & 1 == 1).then(|| &self.page.links[earlier])
+        (self.present >> position & 1 == 1).then(|| &self.sheet.links[earlier])
     }
 }

@@ -8,8 +8,8 @@ use super::filed::Filed;
 use super::filing;
 use super::keep::Keep;
 use super::label::{Clock, Label};
-use super::page_writer::{Destination, OldPages};
-use super::steps::{Recorded, encode_entry};
+use super::record::{Recorded, encode_entry};
+use super::sheet_writer::{Destination, OldSheets};
 use crate::error::Result;
 use crate::world::job;
 use crate::world::layer::LayerInfo;
@@ -169,7 +169,7 @@ impl Ledger {
         // A size limit is left to upkeep, so that no query finds less than a later one would.
         let mut unlimited = Filed::clone(start);
         unlimited.keep = Arc::new(self.keep().without_size_limit());
-        let filed = job::run(filing::file(view, &unlimited, &entries, in_memory(OldPages::Stay)))?;
+        let filed = job::run(filing::file(view, &unlimited, &entries, in_memory(OldSheets::Stay)))?;
         let whole = Arc::new(Filed { keep: self.filed.keep.clone(), ..filed });
         // The entry of unsaved lazy commits is in no other ledger.
         if saved.is_none() {
@@ -179,8 +179,8 @@ impl Ledger {
     }
 }
 
-pub(crate) fn in_memory(old_pages: OldPages) -> Destination<'static> {
-    Destination { file: None, old_pages }
+pub(crate) fn in_memory(old_sheets: OldSheets) -> Destination<'static> {
+    Destination { file: None, old_sheets }
 }
 
 impl Recent {
@@ -235,27 +235,27 @@ impl View {
         })
     }
 
-    pub(crate) fn file_in_memory(&mut self, old_pages: OldPages) -> Result<()> {
+    pub(crate) fn file_in_memory(&mut self, old_sheets: OldSheets) -> Result<()> {
         if let Some(ledger) = &self.ledger {
-            self.ledger = Some(job::run(ledger.file(self, in_memory(old_pages)))?);
+            self.ledger = Some(job::run(ledger.file(self, in_memory(old_sheets)))?);
         }
         Ok(())
     }
 
-    /// Reads and checks all the pages of its history that are in its file.
+    /// Reads and checks all the sheets of its history that are in its file.
     pub(crate) fn check_history(&self) -> Result<()> {
-        self.read_history(OldPages::Check)
+        self.read_history(OldSheets::Check)
     }
 
     /// Whether a part of its history has no sound copy.
     pub(crate) fn has_damaged_history(&self) -> bool {
-        self.read_history(OldPages::Copy).is_err()
+        self.read_history(OldSheets::Copy).is_err()
     }
 
-    fn read_history(&self, old_pages: OldPages) -> Result<()> {
+    fn read_history(&self, old_sheets: OldSheets) -> Result<()> {
         let Some(ledger) = &self.ledger else { return Ok(()) };
         let mut discard = |_: &[u8], _| Ok((Place::DAMAGED, None));
-        let destination = Destination { file: Some(&mut discard), old_pages };
+        let destination = Destination { file: Some(&mut discard), old_sheets };
         job::run(filing::file(self, &ledger.filed, &[], destination)).map(drop)
     }
 

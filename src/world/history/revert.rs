@@ -31,6 +31,7 @@ impl Transaction<'_> {
         self.revert_all(chosen)
     }
 
+    /// It is apart from `revert` so that it is compiled only once.
     fn revert_all(&mut self, mut chosen: Vec<Entry>) -> Result<Vec<Skipped>> {
         chosen.sort_by_key(|entry| Reverse(entry.commit()));
         chosen.dedup_by(|a, b| a.commit() == b.commit() && a.selection() == b.selection());

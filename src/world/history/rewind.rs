@@ -13,7 +13,7 @@ use super::filed::Filed;
 use super::index::{Branch, CHAIN, PlaneIndex, SCHEMAS};
 use super::label::Clock;
 use super::ledger::Ledger;
-use super::page::{Blob, Link, Page, Pages, Span};
+use super::sheet::{Blob, Link, Sheet, Sheets, Span};
 use super::table::Mark;
 use crate::encoding::reader::Reader;
 use crate::error::{Error, Result};
@@ -46,7 +46,7 @@ pub(super) fn rewind(
     mark: Mark,
     touch: Option<Touch<'_>>,
 ) -> Result<View> {
-    let (commit, indexes) = (mark.commit, filed.planes(Pages(present.backing.as_deref()))?);
+    let (commit, indexes) = (mark.commit, filed.planes(Sheets(present.backing.as_deref()))?);
     let index_of = |spec: Spec| indexes.iter().find(|index| index.spec == spec);
     let rewound = |spec: Spec, hint: usize| {
         let now = present.tree_like(spec, hint).map(|tree| tree.plane.clone());
@@ -67,7 +67,7 @@ pub(super) fn rewind(
     {
         let decoded = Schema::decode(&mut Reader(&old.leaf()?), FormatVersion::Two);
         let unreadable =
-            || Pages(present.backing.as_deref()).unreadable(commit + 1, present.commit);
+            || Sheets(present.backing.as_deref()).unreadable(commit + 1, present.commit);
         schema = Arc::new(decoded.ok_or_else(unreadable)?);
     }
     let inherited = present.left_out();
@@ -149,7 +149,7 @@ struct Path {
     start: Start,
     until: u64,
     /// The rows of single cells to undo, oldest first.
-    rows: Vec<(Arc<Page>, Range<usize>)>,
+    rows: Vec<(Arc<Sheet>, Range<usize>)>,
 }
 
 impl PastPlane {
@@ -219,20 +219,20 @@ impl PastPlane {
         }
     }
 
-    fn pages(&self) -> Pages<'_> {
-        Pages(self.present.backing.as_deref())
+    fn sheets(&self) -> Sheets<'_> {
+        Sheets(self.present.backing.as_deref())
     }
 }
 
 impl PastSlot {
     /// Reads the square's chain, from the commit on to the first row that gives the whole square.
     fn path(&self) -> Result<(Path, Option<Branch>)> {
-        let (pages, spec) = (self.plane.pages(), self.plane.spec);
+        let (sheets, spec) = (self.plane.sheets(), self.plane.spec);
         let span = Span { after: self.plane.commit, until: self.until };
-        let branch = self.branch.as_ref().map(|link| Branch::open(pages, link)).transpose()?;
+        let branch = self.branch.as_ref().map(|link| Branch::open(sheets, link)).transpose()?;
         let mut path = Path { start: self.start.clone(), until: self.until, rows: Vec::new() };
-        let mut take = |page: Arc<Page>| {
-            let chunk = Chunk::new(&page)?;
+        let mut take = |sheet: Arc<Sheet>| {
+            let chunk = Chunk::new(&sheet)?;
             let commits = chunk.commits()?;
             let end = |last| commits.partition_point(|&commit| commit <= last);
             let mut rows = end(span.after)..end(span.until);
@@ -249,12 +249,13 @@ impl PastSlot {
                     _ => return None,
                 };
             }
-            path.rows.push((page, rows));
+            path.rows.push((sheet, rows));
             Some(if whole.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         };
         let chain = branch.as_ref().and_then(|branch| branch.link(CHAIN));
-        pages
-            .visit(chain, span, &mut |link, page| take(page?).ok_or_else(|| pages.damaged(link)))?;
+        sheets.visit(chain, span, &mut |link, sheet| {
+            take(sheet?).ok_or_else(|| sheets.damaged(link))
+        })?;
         Ok((path, branch))
     }
 
@@ -262,7 +263,7 @@ impl PastSlot {
         let (plane, (path, _)) = (&self.plane, self.path()?);
         let (form, width) = (plane.spec.form, plane.spec.width());
         let bytes = match &path.start {
-            Start::Blob(blob) => plane.pages().blob(blob)?.and_then(|bytes| form.decode(&bytes)),
+            Start::Blob(blob) => plane.sheets().blob(blob)?.and_then(|bytes| form.decode(&bytes)),
             Start::Slot(slot) => {
                 match (plane.loader().leaf(slot, self.square.area().top_left())?, form) {
                     (leaf, Form::Tiles(_)) => Some(leaf.into_tile(width)),
@@ -273,8 +274,8 @@ impl PastSlot {
         let mut bytes = bytes.ok_or_else(|| self.unreadable(path.until))?;
         if let Form::Tiles(_) = form {
             let tile = Arc::make_mut(&mut bytes);
-            for (page, rows) in path.rows.iter().rev() {
-                let chunk = Chunk::new(page).expect("it has been read before");
+            for (sheet, rows) in path.rows.iter().rev() {
+                let chunk = Chunk::new(sheet).expect("it has been read before");
                 for row in rows.clone().rev() {
                     chunk
                         .cell(row)
@@ -288,7 +289,7 @@ impl PastSlot {
 
     /// The error for what the square held after this commit.
     fn unreadable(&self, commit: u64) -> Error {
-        self.plane.pages().unreadable(commit + 1, commit + 1)
+        self.plane.sheets().unreadable(commit + 1, commit + 1)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finding the entries that may change a selection, newest first.
 //!
-//! The search keeps a heap of the pages that it has not opened, by their last commits, and always opens the
+//! The search keeps a heap of the sheets that it has not opened, by their last commits, and always opens the
 //! one on top. So it reads only as far back as its caller does.
 
 use std::cmp::Ordering;
@@ -9,8 +9,8 @@ use std::collections::BinaryHeap;
 use super::chunk::Chunk;
 use super::filed::Filed;
 use super::index::{Branch, CHAIN, PlaneIndex, SCHEMAS};
-use super::page::{Kind, Link, MAX_DEPTH, Pages, Span};
 use super::series::Row;
+use super::sheet::{Kind, Link, MAX_DEPTH, Sheets, Span};
 use super::table::TableRow;
 use crate::encoding::shape::Shape;
 use crate::error::Result;
@@ -83,7 +83,7 @@ impl Search {
             filed.table.iter().for_each(|link| search.push_series(link, 0, None));
             return Ok(search);
         }
-        let planes = filed.planes(Pages(view.backing.as_deref()))?;
+        let planes = filed.planes(Sheets(view.backing.as_deref()))?;
         let schemas = planes.iter().find(|plane| plane.spec == SCHEMAS);
         let last_schema = schemas.and_then(|plane| plane.root.as_ref()).map_or(0, |root| root.last);
         for plane in &planes {
@@ -98,7 +98,11 @@ impl Search {
     }
 
     /// Returns the next entry. After an error it goes on with what it can read.
-    pub(super) fn next(&mut self, pages: Pages<'_>, author: Option<&str>) -> Option<Result<Found>> {
+    pub(super) fn next(
+        &mut self,
+        sheets: Sheets<'_>,
+        author: Option<&str>,
+    ) -> Option<Result<Found>> {
         loop {
             let Item { last, what } = self.heap.pop().filter(|item| item.last > self.span.after)?;
             let opened = match what {
@@ -108,10 +112,10 @@ impl Search {
                     return Some(Ok(found));
                 }
                 Pending::Branch { link, target, square } => {
-                    self.open_branch(pages, &link, target, square)
+                    self.open_branch(sheets, &link, target, square)
                 }
                 Pending::Series { link, depth, chain } => {
-                    self.open_series(pages, &link, depth, chain, author)
+                    self.open_series(sheets, &link, depth, chain, author)
                 }
             };
             if let Err(error) = opened {
@@ -145,13 +149,13 @@ impl Search {
 
     fn open_branch(
         &mut self,
-        pages: Pages<'_>,
+        sheets: Sheets<'_>,
         link: &Link,
         target: usize,
         square: Square,
     ) -> Result<()> {
         let (branch, Target { leaf_shift, around, .. }) =
-            (Branch::open(pages, link)?, self.targets[target]);
+            (Branch::open(sheets, link)?, self.targets[target]);
         branch
             .link(CHAIN)
             .into_iter()
@@ -169,21 +173,21 @@ impl Search {
 
     fn open_series(
         &mut self,
-        pages: Pages<'_>,
+        sheets: Sheets<'_>,
         link: &Link,
         depth: usize,
         chain: Option<(usize, Square)>,
         author: Option<&str>,
     ) -> Result<()> {
-        let page = pages.open(link)?;
-        let opened = match (page.kind, chain) {
+        let sheet = sheets.open(link)?;
+        let opened = match (sheet.kind, chain) {
             (Kind::List, _) => (depth < MAX_DEPTH).then(|| {
-                page.links.iter().for_each(|part| self.push_series(part, depth + 1, chain))
+                sheet.links.iter().for_each(|part| self.push_series(part, depth + 1, chain))
             }),
             (_, Some((target, square))) => {
-                Chunk::new(&page).and_then(|chunk| self.push_hits(chunk, target, square))
+                Chunk::new(&sheet).and_then(|chunk| self.push_hits(chunk, target, square))
             }
-            (_, None) => TableRow::decode(&page).map(|rows| {
+            (_, None) => TableRow::decode(&sheet).map(|rows| {
                 let wanted =
                     rows.into_iter().filter(|row| author.is_none_or(|author| row.author == author));
                 let item = |row: TableRow| Item {
@@ -193,7 +197,7 @@ impl Search {
                 self.heap.extend(wanted.map(item));
             }),
         };
-        opened.ok_or_else(|| pages.damaged(link))
+        opened.ok_or_else(|| sheets.damaged(link))
     }
 
     fn push_hits(&mut self, chunk: Chunk<'_>, target: usize, square: Square) -> Option<()> {

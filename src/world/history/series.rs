@@ -1,11 +1,11 @@
-//! Series: rows in the order of their commits, in pages under a tree of lists. The table is one, and so is
-//! each chain. Rows are added at the end and expire at the start, so only those pages are rewritten.
+//! Series: rows in the order of their commits, in sheets under a tree of lists. The table is one, and so is
+//! each chain. Rows are added at the end and expire at the start, so only those sheets are rewritten.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::page::{Kind, Link, MAX_DEPTH, Page, Pages, Span};
-use super::page_writer::PageWriter;
+use super::sheet::{Kind, Link, MAX_DEPTH, Sheet, Sheets, Span};
+use super::sheet_writer::SheetWriter;
 use crate::error::Result;
 use crate::world::job::Job;
 
@@ -14,24 +14,24 @@ const FANOUT: usize = 64;
 
 /// What a series holds.
 pub(super) trait Row: Sized + Send + Sync + 'static {
-    /// A page is full once the sizes of its rows add up to this. The rows of one commit stay together.
-    const PAGE_SIZE: usize;
+    /// A sheet is full once the sizes of its rows add up to this. The rows of one commit stay together.
+    const SHEET_SIZE: usize;
 
     fn commit(&self) -> u64;
 
     fn size(&self) -> usize;
 
-    fn encode(rows: &[Self]) -> Page;
+    fn encode(rows: &[Self]) -> Sheet;
 
-    fn decode(page: &Page) -> Option<Vec<Self>>;
+    fn decode(sheet: &Sheet) -> Option<Vec<Self>>;
 }
 
 enum Opened<R> {
-    List(Arc<Page>),
+    List(Arc<Sheet>),
     Rows(Vec<R>),
 }
 
-impl PageWriter<'_, '_> {
+impl SheetWriter<'_, '_> {
     /// Writes a series of the `kept` rows of an old one, followed by `new` rows.
     pub(super) async fn series<R: Row>(
         &mut self,
@@ -46,7 +46,7 @@ impl PageWriter<'_, '_> {
         Ok(links.pop())
     }
 
-    /// Returns the pages that take the place of `old`, at its level.
+    /// Returns the sheets that take the place of `old`, at its level.
     fn extend<'s, R: Row>(
         &'s mut self,
         old: Option<&'s Link>,
@@ -61,9 +61,9 @@ impl PageWriter<'_, '_> {
             if new.is_empty() && kept.covers(old) {
                 return Ok(vec![self.keep(old, depth).await?]);
             }
-            let parse = |page: Arc<Page>| match page.kind {
-                Kind::List => Some(Opened::List(page)),
-                _ => R::decode(&page).map(Opened::Rows),
+            let parse = |sheet: Arc<Sheet>| match sheet.kind {
+                Kind::List => Some(Opened::List(sheet)),
+                _ => R::decode(&sheet).map(Opened::Rows),
             };
             match self.open(old, depth, parse)? {
                 None => {
@@ -97,20 +97,20 @@ impl PageWriter<'_, '_> {
         while let Some(first) = rows.first() {
             let (mut count, mut size) = (1, first.size());
             while let Some(next) = rows.get(count)
-                && (size < R::PAGE_SIZE || next.commit() == rows[count - 1].commit())
+                && (size < R::SHEET_SIZE || next.commit() == rows[count - 1].commit())
             {
                 (count, size) = (count + 1, size + next.size());
             }
-            let (mut page, last) = (R::encode(&rows[..count]), rows[count - 1].commit());
+            let (mut sheet, last) = (R::encode(&rows[..count]), rows[count - 1].commit());
             rows = &rows[count..];
-            for blob in &mut page.blobs {
+            for blob in &mut sheet.blobs {
                 *blob = self.keep_blob(blob, last).await?;
             }
-            // The last page will soon be rewritten, so in memory it is not worth deflating.
+            // The last sheet will soon be rewritten, so in memory it is not worth deflating.
             if !rows.is_empty() {
-                page.pack();
+                sheet.pack();
             }
-            links.push(self.put(page, (first.commit(), last))?);
+            links.push(self.put(sheet, (first.commit(), last))?);
             self.pace(size as u64).await;
         }
         Ok(links)
@@ -119,7 +119,7 @@ impl PageWriter<'_, '_> {
     fn lists(&mut self, links: &[Link]) -> Result<Vec<Link>> {
         let list = |links: &[Link]| {
             let extent = Link::extent(links).expect("no part of a slice is empty");
-            self.put(Page::new(Kind::List, links.to_vec(), Vec::new(), &[]), extent)
+            self.put(Sheet::new(Kind::List, links.to_vec(), Vec::new(), &[]), extent)
         };
         links.chunks(FANOUT).map(list).collect()
     }
@@ -133,11 +133,11 @@ impl Span {
     }
 }
 
-/// Is given each page of rows in turn, or the failure to read a page, together with its link.
-pub(super) type Visit<'a> = dyn FnMut(&Link, Result<Arc<Page>>) -> Result<ControlFlow<()>> + 'a;
+/// Is given each sheet of rows in turn, or the failure to read a sheet, together with its link.
+pub(super) type Visit<'a> = dyn FnMut(&Link, Result<Arc<Sheet>>) -> Result<ControlFlow<()>> + 'a;
 
-impl Pages<'_> {
-    /// Visits the pages of a series that overlap `span`, oldest first, until `visit` breaks.
+impl Sheets<'_> {
+    /// Visits the sheets of a series that overlap `span`, oldest first, until `visit` breaks.
     pub(super) fn visit(
         self,
         series: Option<&Link>,
@@ -167,7 +167,7 @@ impl Pages<'_> {
                 }
                 Ok(ControlFlow::Continue(()))
             }
-            page => visit(link, page),
+            sheet => visit(link, sheet),
         }
     }
 }

@@ -1,13 +1,13 @@
 //! The table: a row for each entry, with its time, author and note, and the squares that it touched.
 //!
-//! A page of rows is a *block*. It is stored in columns, and each text as what it adds to the one above.
+//! A sheet of rows is a *section*. It is stored in columns, and each text as what it adds to the one above.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::label::{MAX_TIME, decode_time};
-use super::page::{Kind, Link, Page, Pages, Span};
 use super::series::Row;
+use super::sheet::{Kind, Link, Sheet, Sheets, Span};
 use crate::encoding::reader::Reader;
 use crate::error::Result;
 use crate::geometry::Point;
@@ -108,17 +108,17 @@ impl TableRow {
 }
 
 impl Row for TableRow {
-    const PAGE_SIZE: usize = MAX_ROWS * 64;
+    const SHEET_SIZE: usize = MAX_ROWS * 64;
 
     fn commit(&self) -> u64 {
         self.mark.commit
     }
 
     fn size(&self) -> usize {
-        self.texts().iter().map(|text| text.len()).sum::<usize>().max(Self::PAGE_SIZE / MAX_ROWS)
+        self.texts().iter().map(|text| text.len()).sum::<usize>().max(Self::SHEET_SIZE / MAX_ROWS)
     }
 
-    fn encode(rows: &[Self]) -> Page {
+    fn encode(rows: &[Self]) -> Sheet {
         let start = Mark { commit: rows[0].previous, ..rows[0].mark };
         let is_in_milliseconds =
             rows.iter().all(|row| (row.mark.time - start.time).is_multiple_of(1000));
@@ -145,22 +145,17 @@ impl Row for TableRow {
         start.encode(&mut body);
         [rows.len() as u64, unit].into_iter().for_each(|number| body.varint(number));
         columns.iter().for_each(|column| body.sized(column));
-        Page::new(Kind::Block, Vec::new(), Vec::new(), &body)
+        Sheet::new(Kind::Section, Vec::new(), Vec::new(), &body)
     }
 
-    fn decode(page: &Page) -> Option<Vec<Self>> {
-        let mut block = Block::new(page)?;
-        let row = |_| block.next_mark().and_then(|_| block.row(0, true));
-        (0..block_len(page)?).map(row).collect()
+    fn decode(sheet: &Sheet) -> Option<Vec<Self>> {
+        let mut section = Section::new(sheet)?;
+        (0..section.left).map(|_| section.next_mark().and_then(|_| section.row(0, true))).collect()
     }
 }
 
-fn block_len(page: &Page) -> Option<usize> {
-    Block::new(page).map(|block| block.left)
-}
-
-/// Reads the rows of a block in order.
-pub(super) struct Block<'a> {
+/// Reads the rows of a section in order.
+pub(super) struct Section<'a> {
     left: usize,
     unit: u64,
     previous: u64,
@@ -175,10 +170,10 @@ struct Texts<'a> {
     text: Vec<u8>,
 }
 
-impl<'a> Block<'a> {
-    pub(super) fn new(page: &'a Page) -> Option<Self> {
-        let mut input = Reader(&page.body);
-        let mark = Mark::decode(&mut input).filter(|_| page.kind == Kind::Block)?;
+impl<'a> Section<'a> {
+    pub(super) fn new(sheet: &'a Sheet) -> Option<Self> {
+        let mut input = Reader(&sheet.body);
+        let mark = Mark::decode(&mut input).filter(|_| sheet.kind == Kind::Section)?;
         let (left, unit) = (input.varint().filter(|&count| count <= MAX_ROWS)?, input.varint()?);
         let mut column = || input.sized().map(Reader);
         let numbers = [column()?, column()?, column()?];
@@ -234,9 +229,9 @@ impl Texts<'_> {
 /// The table of a history, for reading.
 #[derive(Clone, Copy)]
 pub(super) struct Table<'a> {
-    pub(super) pages: Pages<'a>,
+    pub(super) sheets: Sheets<'a>,
     pub(super) link: Option<&'a Link>,
-    /// The entries that are kept. The pages may still have others.
+    /// The entries that are kept. The sheets may still have others.
     pub(super) kept: Span,
 }
 
@@ -245,17 +240,17 @@ impl Table<'_> {
     /// `has_touched` are its squares read.
     pub(super) fn row_from(self, commit: u64, has_touched: bool) -> Result<TableRow> {
         let mut found = None;
-        let mut search = |_: &Link, page: Result<Arc<Page>>| {
-            let page = page?;
-            found = Block::new(&page).and_then(|mut block| {
-                let skipped = std::iter::from_fn(|| block.next_mark())
+        let mut search = |_: &Link, sheet: Result<Arc<Sheet>>| {
+            let sheet = sheet?;
+            found = Section::new(&sheet).and_then(|mut section| {
+                let skipped = std::iter::from_fn(|| section.next_mark())
                     .position(|mark| mark.commit >= commit)?;
-                block.row(skipped, has_touched)
+                section.row(skipped, has_touched)
             });
             Ok(ControlFlow::Break(()))
         };
-        self.pages.visit(self.link, Span { after: commit - 1, ..self.kept }, &mut search)?;
-        found.ok_or_else(|| self.pages.unreadable(commit, commit))
+        self.sheets.visit(self.link, Span { after: commit - 1, ..self.kept }, &mut search)?;
+        found.ok_or_else(|| self.sheets.unreadable(commit, commit))
     }
 
     /// Returns the last kept commit whose entry is no later than `time`, or else the oldest.

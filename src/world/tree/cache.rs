@@ -41,7 +41,7 @@ enum Key {
     Newest(LeafName),
     /// An earlier version, which an old snapshot has read since.
     Older(LeafName, u64),
-    /// A node or a page of history is full of offsets, so it belongs to one file.
+    /// A node or a sheet of history is full of offsets, so it belongs to one file.
     Node { file: u64, offset: u64 },
 }
 
@@ -49,7 +49,7 @@ enum Key {
 enum Entry {
     Leaf { commit: u64, bytes: Arc<[u8]> },
     Node(Arc<Node>),
-    Page { page: Arc<dyn Any + Send + Sync>, memory: usize },
+    Sheet { sheet: Arc<dyn Any + Send + Sync>, memory: usize },
 }
 
 #[derive(Clone)]
@@ -60,7 +60,7 @@ impl Weighter<Key, Entry> for ByMemory {
         match entry {
             Entry::Leaf { bytes, .. } => (OVERHEAD + bytes.len()) as u64,
             Entry::Node(node) => (OVERHEAD + cost_of(node)) as u64,
-            Entry::Page { memory, .. } => (OVERHEAD + memory) as u64,
+            Entry::Sheet { memory, .. } => (OVERHEAD + memory) as u64,
         }
     }
 }
@@ -128,22 +128,22 @@ impl Cache {
         drop(self.entries.try_insert(Key::Node { file, offset }, Entry::Node(node)));
     }
 
-    /// A page of history, whose type is known only to the module that reads it.
-    pub(crate) fn page<T: Any + Send + Sync>(&self, file: u64, offset: u64) -> Option<Arc<T>> {
+    /// A sheet of history, whose type is known only to the module that reads it.
+    pub(crate) fn sheet<T: Any + Send + Sync>(&self, file: u64, offset: u64) -> Option<Arc<T>> {
         match self.entries.try_get(&Key::Node { file, offset }).ok()?? {
-            Entry::Page { page, .. } => page.downcast().ok(),
+            Entry::Sheet { sheet, .. } => sheet.downcast().ok(),
             _ => None,
         }
     }
 
-    pub(crate) fn insert_page(
+    pub(crate) fn insert_sheet(
         &self,
         file: u64,
         offset: u64,
-        page: Arc<dyn Any + Send + Sync>,
+        sheet: Arc<dyn Any + Send + Sync>,
         memory: usize,
     ) {
-        drop(self.entries.try_insert(Key::Node { file, offset }, Entry::Page { page, memory }));
+        drop(self.entries.try_insert(Key::Node { file, offset }, Entry::Sheet { sheet, memory }));
     }
 
     pub(crate) fn pin(&self, node: &Arc<Node>) -> Option<Pinned> {

@@ -1,6 +1,6 @@
-//! Recording a commit: the bytes of its entry, which are its label and its *steps*.
+//! Recording a commit: the bytes of its entry, which are its label and its *overwrites*.
 //!
-//! A step is the old values of a few cells of a tile, or else just a square. The slot that was there is
+//! An overwrite is the old values of a few cells of a tile, or else just a square. The slot that was there is
 //! then kept by reference, so that recording a wide fill or the removal of a layer reads no tile.
 
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::index::{decode_plane, encode_plane};
 use super::keep::Keep;
 use super::label::{Clock, Label};
-use super::page::Pages;
+use super::sheet::Sheets;
 use crate::encoding::reader::Reader;
 use crate::error::{Error, Result};
 use crate::world::schema::Schema;
@@ -24,7 +24,7 @@ use crate::world::tree::walk::Tree;
 use crate::world::view::View;
 use crate::world::wire::Put;
 
-/// The steps that follow are for this plane.
+/// The overwrites that follow are for this plane.
 const PLANE: u8 = 0;
 /// The plane was changed, but is left out of history.
 const LEFT_OUT: u8 = 1;
@@ -35,7 +35,7 @@ const WHOLE: u8 = 3;
 const MAX_CELLS: usize = 256;
 
 #[derive(Clone, Copy)]
-pub(super) enum Step<'a> {
+pub(super) enum Overwrite<'a> {
     LeftOut,
     /// A tile, and for each changed cell its index in two bytes and its old value in the plane's width.
     Cells(Square, &'a [u8]),
@@ -43,7 +43,7 @@ pub(super) enum Step<'a> {
     Whole(Square, Option<u64>),
 }
 
-/// Returns the index and old value of each cell of a [`Step::Cells`].
+/// Returns the index and old value of each cell of a [`Overwrite::Cells`].
 pub(super) fn cells_of(bytes: &[u8], width: Width) -> impl Iterator<Item = (u16, u64)> {
     bytes.chunks_exact(2 + width.bytes()).map(move |cell| {
         (u16::from_le_bytes([cell[0], cell[1]]) % LEN as u16, width.unpacked().get(&cell[2..], 0))
@@ -194,30 +194,30 @@ pub(super) struct Replaced {
     pub(super) schema: Arc<Schema>,
     pub(super) has_changed_schema: bool,
     pub(super) backing: Option<Arc<Backing>>,
-    /// The old slot of each [`Step::Whole`], in order.
+    /// The old slot of each [`Overwrite::Whole`], in order.
     pub(super) slots: Vec<Slot>,
 }
 
 impl Recorded {
     /// Takes the entry of the commit that follows `base`, whose clock is `clock`.
     pub(super) fn new(bytes: &[u8], base: &View, clock: Clock, commit: u64) -> Result<Self> {
-        let (mut input, pages) = (Reader(bytes), Pages(base.backing.as_deref()));
+        let (mut input, sheets) = (Reader(bytes), Sheets(base.backing.as_deref()));
         let mut wholes = Vec::new();
         let head = Label::decode(&mut input).zip(input.flag());
-        let steps = visit_steps(input, &mut |spec, _, step| {
-            if let Step::Whole(square, _) = step {
+        let overwrites = visit_overwrites(input, &mut |spec, _, overwrite| {
+            if let Overwrite::Whole(square, _) = overwrite {
                 wholes.push((spec, square));
             }
         });
-        let malformed = || pages.damage(format!("the history of commit {commit} is malformed"));
-        let ((reading, ..), has_changed_schema) = steps.and(head).ok_or_else(malformed)?;
+        let malformed = || sheets.damage(format!("the history of commit {commit} is malformed"));
+        let ((reading, ..), has_changed_schema) = overwrites.and(head).ok_or_else(malformed)?;
 
         let old_slot = |(spec, square): (Spec, Square)| {
             let Some(tree) = base.tree_like(spec, 0) else {
                 return Ok(Slot::uniform(spec.blank, 0));
             };
             let content = Content::damaged(square.shift == spec.leaf_shift());
-            let slot = pages.unless_lost(|| tree.slot_of(square))?;
+            let slot = sheets.unless_lost(|| tree.slot_of(square))?;
             Ok::<_, Error>(slot.unwrap_or(Slot { commit: 0, content }))
         };
         let slots: Vec<_> = wholes.into_iter().map(old_slot).collect::<Result<_>>()?;
@@ -239,22 +239,25 @@ impl Recorded {
         2 * size_of::<Self>() + self.bytes.len() + replaced.sum::<usize>()
     }
 
-    /// Gives `visit` each step, with its plane and the shift of a root above it. Returns the author and the
+    /// Gives `visit` each overwrite, with its plane and the shift of a root above it. Returns the author and the
     /// note.
     pub(super) fn visit<'a>(
         &'a self,
-        visit: &mut dyn FnMut(Spec, u8, Step<'a>),
+        visit: &mut dyn FnMut(Spec, u8, Overwrite<'a>),
     ) -> (&'a str, &'a str) {
         let mut input = Reader(&self.bytes);
         let head = Label::decode(&mut input).zip(input.flag());
         let ((_, author, note), _) =
-            visit_steps(input, visit).and(head).expect("it has been checked");
+            visit_overwrites(input, visit).and(head).expect("it has been checked");
         (author, note)
     }
 }
 
-/// Returns `None` if the steps are malformed.
-fn visit_steps<'a>(mut input: Reader<'a>, visit: &mut dyn FnMut(Spec, u8, Step<'a>)) -> Option<()> {
+/// Returns `None` if the overwrites are malformed.
+fn visit_overwrites<'a>(
+    mut input: Reader<'a>,
+    visit: &mut dyn FnMut(Spec, u8, Overwrite<'a>),
+) -> Option<()> {
     let mut plane = None;
     while let Some(tag) = input.u8() {
         if tag == PLANE {
@@ -265,21 +268,21 @@ fn visit_steps<'a>(mut input: Reader<'a>, visit: &mut dyn FnMut(Spec, u8, Step<'
         let point = |input: &mut Reader<'_>| {
             input.point().filter(|&point| Square::root(top).area().contains(point))
         };
-        let step = match (tag, spec.form) {
-            (LEFT_OUT, _) => Step::LeftOut,
+        let overwrite = match (tag, spec.form) {
+            (LEFT_OUT, _) => Overwrite::LeftOut,
             (CELLS, Form::Tiles(width)) => {
                 let square = Square::around(point(&mut input)?, spec.leaf_shift());
                 let count: usize = input.varint().filter(|&count| count <= 2 * MAX_CELLS)?;
-                Step::Cells(square, input.bytes(count * (2 + width.bytes()))?)
+                Overwrite::Cells(square, input.bytes(count * (2 + width.bytes()))?)
             }
             (WHOLE, _) => {
                 let point = point(&mut input)?;
                 let shift = input.u8().filter(|&shift| spec.has_shift(shift, top))?;
-                Step::Whole(Square::around(point, shift), input.option(Reader::varint)?)
+                Overwrite::Whole(Square::around(point, shift), input.option(Reader::varint)?)
             }
             _ => return None,
         };
-        visit(spec, top, step);
+        visit(spec, top, overwrite);
     }
     Some(())
 }

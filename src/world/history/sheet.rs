@@ -1,7 +1,7 @@
-//! Pages: the immutable parts of which filed history is made, in memory or in a file.
+//! Sheets: the immutable parts of which filed history is made, in memory or in a file.
 //!
-//! A page has a body, links to other pages, and *blobs*, which are old leaves in their stored encoding.
-//! Copying and checking need to know no more than that, so they are written once for all kinds of page.
+//! A sheet has a body, links to other sheets, and *blobs*, which are old leaves in their stored encoding.
+//! Copying and checking need to know no more than that, so they are written once for all kinds of sheet.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -15,13 +15,13 @@ use crate::world::tree::plane::MAX_METADATA;
 use crate::world::tree::slot::Place;
 use crate::world::wire::Put;
 
-/// No path through the pages is longer: a directory, 17 levels of squares, the lists and a chunk.
+/// No path through the sheets is longer: a directory, 17 levels of squares, the lists and a chunk.
 pub(super) const MAX_DEPTH: usize = 40;
-/// The most bytes of a page or a blob, which is enough for the longest metadata.
+/// The most bytes of a sheet or a blob, which is enough for the longest metadata.
 const MAX_LEN: u32 = MAX_METADATA + 1;
-/// How the body of a chunk or a block is deflated.
+/// How the body of a chunk or a section is deflated.
 const BODY: Form = Form::Strings(1 << 20);
-/// About how many bytes a link or a blob takes in a page, and in memory.
+/// About how many bytes a link or a blob takes in a sheet, and in memory.
 const REFERENCE_LEN: u64 = 12;
 const REFERENCE_MEMORY: usize = 256;
 
@@ -29,7 +29,7 @@ const LOST: u8 = 0;
 const INLINE: u8 = 1;
 const STORED: u8 = 2;
 const TWINNED: u8 = 3;
-/// Is added to a page's kind if its body has been encoded as a string is.
+/// Is added to a sheet's kind if its body has been encoded as a string is.
 const PACKED: u8 = 0x80;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,13 +43,13 @@ pub(super) enum Kind {
     /// Rows of a chain.
     Chunk,
     /// Rows of the table.
-    Block,
+    Section,
 }
 
-const KINDS: [Kind; 5] = [Kind::Directory, Kind::Branch, Kind::List, Kind::Chunk, Kind::Block];
+const KINDS: [Kind; 5] = [Kind::Directory, Kind::Branch, Kind::List, Kind::Chunk, Kind::Section];
 
 #[derive(Clone, Debug)]
-pub(super) struct Page {
+pub(super) struct Sheet {
     pub(super) kind: Kind,
     pub(super) links: Vec<Link>,
     pub(super) blobs: Vec<Blob>,
@@ -57,21 +57,21 @@ pub(super) struct Page {
     is_packed: bool,
 }
 
-/// A page, with the first and the last commit that it and the pages below it are about.
+/// A sheet, with the first and the last commit that it and the sheets below it are about.
 #[derive(Clone, Debug)]
 pub(super) struct Link {
     pub(super) first: u64,
     pub(super) last: u64,
-    /// The bytes of the page and of all below it. That is exact for a stored page.
+    /// The bytes of the sheet and of all below it. That is exact for a stored sheet.
     pub(super) len: u64,
     pub(super) target: Target,
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Target {
-    /// In a file, a short page is written within its parent, and is in memory once that has been read.
-    Memory(Arc<Page>),
-    /// At [`Place::DAMAGED`], it stands for a page that had rotted when it was to be rewritten.
+    /// In a file, a short sheet is written within its parent, and is in memory once that has been read.
+    Memory(Arc<Sheet>),
+    /// At [`Place::DAMAGED`], it stands for a sheet that had rotted when it was to be rewritten.
     Stored { place: Place, twin: Option<u64> },
     /// Reading it is an error, but it is not damage, and so stops no backup.
     Lost,
@@ -106,14 +106,14 @@ impl Span {
     }
 }
 
-impl Page {
+impl Sheet {
     pub(super) fn new(kind: Kind, links: Vec<Link>, blobs: Vec<Blob>, body: &[u8]) -> Self {
         Self { kind, links, blobs, body: body.into(), is_packed: false }
     }
 
-    /// Whether it holds rows, and so has no pages below it.
+    /// Whether it holds rows, and so has no sheets below it.
     pub(super) fn has_rows(&self) -> bool {
-        matches!(self.kind, Kind::Chunk | Kind::Block)
+        matches!(self.kind, Kind::Chunk | Kind::Section)
     }
 
     /// Deflates its rows, unless that has been done.
@@ -133,10 +133,10 @@ impl Page {
         Some(Arc::new(Self { body, is_packed: false, ..Arc::unwrap_or_clone(self) }))
     }
 
-    /// The bytes in the file of the pages and blobs below it.
+    /// The bytes in the file of the sheets and blobs below it.
     pub(super) fn stored_below(&self) -> u64 {
         let of_link = |link: &Link| match &link.target {
-            Target::Memory(page) => page.stored_below(),
+            Target::Memory(sheet) => sheet.stored_below(),
             _ => link.len,
         };
         let blobs = self.blobs.iter().filter(|blob| matches!(blob, Blob::Stored(_)));
@@ -145,7 +145,7 @@ impl Page {
 
     fn memory(&self) -> usize {
         let of_link = |link: &Link| match &link.target {
-            Target::Memory(page) => REFERENCE_MEMORY + page.memory(),
+            Target::Memory(sheet) => REFERENCE_MEMORY + sheet.memory(),
             _ => size_of::<Link>(),
         };
         let of_blob = |blob: &Blob| match blob {
@@ -198,12 +198,13 @@ impl Blob {
 }
 
 impl Link {
-    pub(super) fn in_memory(page: Page, (first, last): (u64, u64)) -> Self {
-        let below = page.links.iter().map(|link| link.len).chain(page.blobs.iter().map(Blob::len));
-        let len = below.fold(page.body.len() as u64, |sum, len| {
+    pub(super) fn in_memory(sheet: Sheet, (first, last): (u64, u64)) -> Self {
+        let below =
+            sheet.links.iter().map(|link| link.len).chain(sheet.blobs.iter().map(Blob::len));
+        let len = below.fold(sheet.body.len() as u64, |sum, len| {
             sum.saturating_add(len).saturating_add(REFERENCE_LEN)
         });
-        Self { first, last, len, target: Target::Memory(Arc::new(page)) }
+        Self { first, last, len, target: Target::Memory(Arc::new(sheet)) }
     }
 
     /// The first and the last commit of some links, if there are any.
@@ -216,9 +217,9 @@ impl Link {
         out.varint(self.last - self.first);
         match &self.target {
             Target::Lost => out.push(LOST),
-            Target::Memory(page) => {
+            Target::Memory(sheet) => {
                 out.push(INLINE);
-                page.encode(out);
+                sheet.encode(out);
             }
             Target::Stored { place, twin } => {
                 out.push(if twin.is_some() { TWINNED } else { STORED });
@@ -233,7 +234,7 @@ impl Link {
         let last = first.checked_add(input.varint()?)?;
         let (len, target) = match input.u8()? {
             LOST => (0, Target::Lost),
-            INLINE => return Some(Self::in_memory(Page::decode(input, depth)?, (first, last))),
+            INLINE => return Some(Self::in_memory(Sheet::decode(input, depth)?, (first, last))),
             tag @ (STORED | TWINNED) => {
                 let (place, len) = (decode_place(input)?, decode_offset(input)?);
                 let twin = if tag == TWINNED { Some(decode_offset(input)?) } else { None };
@@ -245,31 +246,31 @@ impl Link {
     }
 }
 
-/// Reads pages and blobs, from the file of a view if it has one.
+/// Reads sheets and blobs, from the file of a view if it has one.
 #[derive(Clone, Copy)]
-pub(super) struct Pages<'a>(pub(super) Option<&'a Backing>);
+pub(super) struct Sheets<'a>(pub(super) Option<&'a Backing>);
 
-impl Pages<'_> {
-    /// Returns a page with its rows inflated. A stored one is kept in the cache.
-    pub(super) fn open(self, link: &Link) -> Result<Arc<Page>> {
+impl Sheets<'_> {
+    /// Returns a sheet with its rows inflated. A stored one is kept in the cache.
+    pub(super) fn open(self, link: &Link) -> Result<Arc<Sheet>> {
         let read = || self.read(link)?.unpacked().ok_or_else(|| self.damaged(link));
         let (Target::Stored { place, .. }, Some(Backing { cache, file_id, .. })) =
             (&link.target, self.0)
         else {
             return read();
         };
-        if let Some(page) = cache.page(*file_id, place.offset) {
-            return Ok(page);
+        if let Some(sheet) = cache.sheet(*file_id, place.offset) {
+            return Ok(sheet);
         }
-        let page = read()?;
-        cache.insert_page(*file_id, place.offset, page.clone(), page.memory());
-        Ok(page)
+        let sheet = read()?;
+        cache.insert_sheet(*file_id, place.offset, sheet.clone(), sheet.memory());
+        Ok(sheet)
     }
 
-    /// Returns a page as it is stored, from the file and not from the cache. Either copy will do.
-    pub(super) fn read(self, link: &Link) -> Result<Arc<Page>> {
+    /// Returns a sheet as it is stored, from the file and not from the cache. Either copy will do.
+    pub(super) fn read(self, link: &Link) -> Result<Arc<Sheet>> {
         let (place, twin) = match &link.target {
-            Target::Memory(page) => return Ok(page.clone()),
+            Target::Memory(sheet) => return Ok(sheet.clone()),
             Target::Stored { place, twin } => (*place, *twin),
             Target::Lost => return Err(self.damaged(link)),
         };
@@ -279,9 +280,9 @@ impl Pages<'_> {
                 Ok(Some(bytes)) => {
                     // Lengths that add up mean that no walk does more work than the file is long.
                     let own = u64::from(place.len) * (1 + u64::from(twin.is_some()));
-                    let page = Page::decode(&mut Reader(&bytes), 0)
-                        .filter(|page| own.checked_add(page.stored_below()) == Some(link.len));
-                    return page.map(Arc::new).ok_or_else(|| self.damaged(link));
+                    let sheet = Sheet::decode(&mut Reader(&bytes), 0)
+                        .filter(|sheet| own.checked_add(sheet.stored_below()) == Some(link.len));
+                    return sheet.map(Arc::new).ok_or_else(|| self.damaged(link));
                 }
                 Ok(None) => {}
                 Err(error) => failure = Some(error),
