@@ -8,7 +8,7 @@ use super::series::Row;
 use super::sheet::{Blob, Kind, Sheet};
 use super::sheet_writer::MAX_INLINE_BLOB;
 use crate::encoding::reader::Reader;
-use crate::world::tile::SIDE;
+use crate::world::tile::{SIDE, Width};
 use crate::world::wire::Put;
 
 // In the column of y, a number past the tile's last row marks a row that is about the whole square.
@@ -70,28 +70,67 @@ impl Row for ChainRow {
             }
         };
         let columns: Vec<(u8, u8, u64)> = rows.iter().map(columns).collect();
-        let all_bits = columns.iter().fold(0, |bits, column| bits | column.2);
-        let value_len = (u64::BITS - all_bits.leading_zeros()).div_ceil(8);
-
-        let mut body = Vec::with_capacity(rows.len() * (4 + value_len as usize));
+        let mut body = Vec::with_capacity(rows.len() * 2 * ROW_LEN);
         body.varint(rows.len() as u64);
-        body.push(value_len as u8);
+        body.varint(rows[0].commit);
         body.extend(columns.iter().map(|column| column.0));
         body.extend(columns.iter().map(|column| column.1));
-        for byte in 0..value_len {
-            body.extend(columns.iter().map(|column| (column.2 >> (8 * byte)) as u8));
-        }
-        let mut last = 0;
-        for row in rows {
-            body.varint(row.commit - std::mem::replace(&mut last, row.commit));
-        }
+        Numbers::encode(columns.iter().map(|column| column.2), &mut body);
+        let above = [&rows[0]].into_iter().chain(rows);
+        Numbers::encode(
+            rows.iter().zip(above).map(|(row, above)| row.commit - above.commit),
+            &mut body,
+        );
         Sheet::new(Kind::Chunk, Vec::new(), blobs, &body)
     }
 
     fn decode(sheet: &Sheet) -> Option<Vec<Self>> {
         let (chunk, mut blobs) = (Chunk::new(sheet)?, sheet.blobs.iter());
-        let row = |(row, commit)| Some(Self { commit, old: chunk.old_with(row, || blobs.next())? });
-        chunk.commits()?.into_iter().enumerate().map(row).collect()
+        let mut commit = chunk.first;
+        let row = |row| {
+            commit = commit.checked_add(chunk.gaps.get(row))?;
+            Some(Self { commit, old: chunk.old_with(row, || blobs.next())? })
+        };
+        (0..chunk.xs.len()).map(row).collect()
+    }
+}
+
+/// A column of numbers: the lowest byte of each, then the next byte of each, for as many as any needs.
+#[derive(Clone, Copy)]
+struct Numbers<'a> {
+    bytes: &'a [u8],
+    count: usize,
+}
+
+impl<'a> Numbers<'a> {
+    fn encode(numbers: impl Iterator<Item = u64> + Clone, out: &mut Vec<u8>) {
+        let all_bits = numbers.clone().fold(0, |bits, number| bits | number);
+        let len = (u64::BITS - all_bits.leading_zeros()).div_ceil(8);
+        out.push(len as u8);
+        (0..len).for_each(|byte| {
+            out.extend(numbers.clone().map(|number| (number >> (8 * byte)) as u8))
+        });
+    }
+
+    fn decode(input: &mut Reader<'a>, count: usize) -> Option<Self> {
+        let len = input.u8().filter(|&len| len <= 8)?;
+        Some(Self { bytes: input.bytes(count * usize::from(len))?, count })
+    }
+
+    #[inline]
+    fn get(self, row: usize) -> u64 {
+        let (mut number, mut shift, mut at) = (0, 0, row);
+        while let Some(&byte) = self.bytes.get(at) {
+            (number, shift, at) = (number | u64::from(byte) << shift, shift + 8, at + self.count);
+        }
+        number
+    }
+
+    fn sum(self, rows: Range<usize>) -> u64 {
+        self.bytes.chunks_exact(self.count).rev().fold(0, |sum: u64, bytes| {
+            let part: u32 = bytes[rows.clone()].iter().map(|&byte| u32::from(byte)).sum();
+            sum.saturating_mul(256).saturating_add(part.into())
+        })
     }
 }
 
@@ -100,9 +139,10 @@ impl Row for ChainRow {
 pub(super) struct Chunk<'a> {
     xs: &'a [u8],
     ys: &'a [u8],
-    /// The lowest byte of each row's value, then the next byte of each, and so on.
-    values: &'a [u8],
-    commits: &'a [u8],
+    values: Numbers<'a>,
+    /// The first row's commit, and how much later each row's is than the one above.
+    first: u64,
+    gaps: Numbers<'a>,
     blobs: &'a [Blob],
 }
 
@@ -110,26 +150,60 @@ impl<'a> Chunk<'a> {
     pub(super) fn new(sheet: &'a Sheet) -> Option<Self> {
         let mut input = Reader(&sheet.body);
         let count = input.varint().filter(|count| (1..=MAX_ROWS).contains(count))?;
-        let value_len = input.u8().filter(|&len| len <= 8 && sheet.kind == Kind::Chunk)?;
+        let first = input.varint().filter(|&first| first > 0 && sheet.kind == Kind::Chunk)?;
         let (xs, ys) = (input.bytes(count)?, input.bytes(count)?);
-        let values = input.bytes(count * usize::from(value_len))?;
-        Some(Self { xs, ys, values, commits: input.0, blobs: &sheet.blobs })
+        let (values, gaps) =
+            (Numbers::decode(&mut input, count)?, Numbers::decode(&mut input, count)?);
+        Some(Self { xs, ys, values, first, gaps, blobs: &sheet.blobs })
     }
 
-    /// The commit of each row.
-    pub(super) fn commits(self) -> Option<Vec<u64>> {
-        let (mut input, mut commit) = (Reader(self.commits), 0_u64);
-        let mut commits = vec![0; self.xs.len()];
-        for each in &mut commits {
-            commit = commit.checked_add(input.varint()?)?;
-            *each = commit;
+    /// Returns each of these rows, which are in order, with its commit.
+    pub(super) fn with_commits(
+        self,
+        rows: impl IntoIterator<Item = usize>,
+    ) -> impl Iterator<Item = (usize, u64)> {
+        let (mut next, mut commit) = (0, self.first);
+        rows.into_iter().map(move |row| {
+            commit = commit
+                .saturating_add(self.gaps.sum(std::mem::replace(&mut next, row + 1)..row + 1));
+            (row, commit)
+        })
+    }
+
+    /// How many rows have this commit or an earlier one.
+    pub(super) fn count_until(self, last: u64) -> usize {
+        let Some(mut room) = last.checked_sub(self.first) else { return 0 };
+        let (mut low, mut high) = (0, self.xs.len());
+        while low < high {
+            let end = (low + high) / 2 + 1;
+            match room.checked_sub(self.gaps.sum(low..end)) {
+                Some(left) => (low, room) = (end, left),
+                None => high = end - 1,
+            }
         }
-        Some(commits)
+        low
     }
 
     /// The first of these rows that is about the whole square.
     pub(super) fn first_whole(self, mut rows: Range<usize>) -> Option<usize> {
-        rows.find(|&row| self.ys[row] >= UNIFORM)
+        // Most chunks have none, and this test of them all has no branch.
+        let highest = self.ys.get(rows.clone())?.iter().fold(0, |highest, &y| y.max(highest));
+        (highest >= UNIFORM).then(|| rows.find(|&row| self.ys[row] >= UNIFORM))?
+    }
+
+    /// Gives a tile the old values of these rows, newest first. None of them is about the whole square.
+    pub(super) fn undo(self, rows: Range<usize>, width: Width, tile: &mut [u8]) {
+        let index = |x: u8, y: u8| usize::from(y) % SIDE * SIDE + usize::from(x) % SIDE;
+        let cells = self.xs[rows.clone()].iter().zip(&self.ys[rows.clone()]);
+        if let (Width::BYTE, Some(values)) = (width, self.values.bytes.get(rows.clone())) {
+            let tile = &mut tile[..SIDE * SIDE];
+            cells.zip(values).rev().for_each(|((&x, &y), &value)| tile[index(x, y)] = value);
+        } else {
+            cells
+                .zip(rows)
+                .rev()
+                .for_each(|((&x, &y), row)| width.set(tile, index(x, y), self.values.get(row)));
+        }
     }
 
     /// The rows that may change a cell in these columns and rows of the tile.
@@ -160,25 +234,16 @@ impl<'a> Chunk<'a> {
         (y < SIDE).then_some(y * SIDE + x % SIDE)
     }
 
-    #[inline]
-    pub(super) fn value(self, row: usize) -> u64 {
-        let (mut value, mut shift, mut at) = (0, 0, row);
-        while let Some(&byte) = self.values.get(at) {
-            (value, shift, at) = (value | u64::from(byte) << shift, shift + 8, at + self.xs.len());
-        }
-        value
-    }
-
     pub(super) fn old(self, row: usize) -> Option<Old> {
         self.old_with(row, || self.blobs.get(self.ys[..row].iter().filter(|&&y| y >= LEAF).count()))
     }
 
     fn old_with(self, row: usize, blob: impl FnOnce() -> Option<&'a Blob>) -> Option<Old> {
         Some(match self.ys[row] {
-            UNIFORM => Old::Uniform(self.value(row)),
+            UNIFORM => Old::Uniform(self.values.get(row)),
             LEAF => Old::Leaf(blob()?.clone()),
             KEYFRAME => Old::Keyframe(blob()?.clone()),
-            _ => Old::Cell { index: self.cell(row)? as u16, value: self.value(row) },
+            _ => Old::Cell { index: self.cell(row)? as u16, value: self.values.get(row) },
         })
     }
 }

@@ -233,12 +233,10 @@ impl PastSlot {
         let mut path = Path { start: self.start.clone(), until: self.until, rows: Vec::new() };
         let mut take = |sheet: Arc<Sheet>| {
             let chunk = Chunk::new(&sheet)?;
-            let commits = chunk.commits()?;
-            let end = |last| commits.partition_point(|&commit| commit <= last);
-            let mut rows = end(span.after)..end(span.until);
+            let mut rows = chunk.count_until(span.after)..chunk.count_until(span.until);
             let whole = chunk.first_whole(rows.clone());
             if let Some(row) = whole {
-                (rows.end, path.until) = (row, commits[row] - 1);
+                (rows.end, path.until) = (row, chunk.with_commits([row]).next()?.1 - 1);
                 path.start = match chunk.old(row)? {
                     Old::Uniform(value)
                         if spec.may_be_uniform(value, self.square.area().cell_count()) =>
@@ -275,13 +273,7 @@ impl PastSlot {
         if let Form::Tiles(_) = form {
             let tile = Arc::make_mut(&mut bytes);
             for (sheet, rows) in path.rows.iter().rev() {
-                let chunk = Chunk::new(sheet).expect("it has been read before");
-                for row in rows.clone().rev() {
-                    chunk
-                        .cell(row)
-                        .into_iter()
-                        .for_each(|at| width.set(tile, at, chunk.value(row)));
-                }
+                Chunk::new(sheet).expect("it has been read before").undo(rows.clone(), width, tile);
             }
         }
         Ok(bytes)

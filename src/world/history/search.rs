@@ -185,7 +185,7 @@ impl Search {
                 sheet.links.iter().for_each(|part| self.push_series(part, depth + 1, chain))
             }),
             (_, Some((target, square))) => {
-                Chunk::new(&sheet).and_then(|chunk| self.push_hits(chunk, target, square))
+                Chunk::new(&sheet).map(|chunk| self.push_hits(chunk, target, square))
             }
             (_, None) => TableRow::decode(&sheet).map(|rows| {
                 let wanted =
@@ -200,7 +200,7 @@ impl Search {
         opened.ok_or_else(|| sheets.damaged(link))
     }
 
-    fn push_hits(&mut self, chunk: Chunk<'_>, target: usize, square: Square) -> Option<()> {
+    fn push_hits(&mut self, chunk: Chunk<'_>, target: usize, square: Square) {
         let (span, Target { around, inside, certain_after, .. }) =
             (self.span_of(Some(target)), self.targets[target]);
         let (piece, side) = (square.clip(around), SIDE as u32);
@@ -209,14 +209,10 @@ impl Search {
             start as u8..(start + len.min(side)).min(side) as u8
         };
         let rows = chunk.rows_within(range(piece.x, piece.width), range(piece.y, piece.height));
-        if rows.is_empty() {
-            return Some(());
-        }
-        let (commits, corner, mut above) = (chunk.commits()?, tile::corner(piece.top_left()), None);
-        for row in rows.into_iter().filter(|&row| span.contains(commits[row])) {
+        let (corner, mut above) = (tile::corner(piece.top_left()), None);
+        for (row, commit) in chunk.with_commits(rows).filter(|&(_, commit)| span.contains(commit)) {
             let is_inside =
                 |at: usize| inside.contains(corner.offset((at % SIDE) as i32, (at / SIDE) as i32));
-            let commit = commits[row];
             let is_certain = commit > certain_after && chunk.cell(row).is_some_and(is_inside);
             if above.replace((commit, is_certain)) != Some((commit, is_certain)) {
                 self.heap.push(Item {
@@ -225,7 +221,6 @@ impl Search {
                 });
             }
         }
-        Some(())
     }
 }
 

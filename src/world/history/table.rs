@@ -16,6 +16,8 @@ use crate::world::tree::square::{EVERYWHERE, MAX_SHIFT, STEP, Square};
 use crate::world::wire::Put;
 
 const MAX_ROWS: usize = 256;
+/// One for each of three numbers, and two for each of four texts.
+const COLUMNS: usize = 11;
 /// A commit that touched more tiles than this is said to have touched larger squares.
 const MAX_TOUCHED: usize = 256;
 /// A text that starts with fewer bytes of the one above is stored whole, since they agree only by chance.
@@ -123,7 +125,7 @@ impl Row for TableRow {
         let is_in_milliseconds =
             rows.iter().all(|row| (row.mark.time - start.time).is_multiple_of(1000));
         let unit = if is_in_milliseconds { 1000 } else { 1 };
-        let mut columns: [Vec<u8>; 11] = Default::default();
+        let mut columns: [Vec<u8>; COLUMNS] = Default::default();
         let (mut above, mut texts_above) = (start, [&[][..]; 4]);
         for row in rows {
             let [commits, times, weights, texts @ ..] = &mut columns;
@@ -144,7 +146,8 @@ impl Row for TableRow {
         let mut body = Vec::new();
         start.encode(&mut body);
         [rows.len() as u64, unit].into_iter().for_each(|number| body.varint(number));
-        columns.iter().for_each(|column| body.sized(column));
+        columns.iter().for_each(|column| body.varint(column.len() as u64));
+        body.extend(columns.concat());
         Sheet::new(Kind::Section, Vec::new(), Vec::new(), &body)
     }
 
@@ -175,7 +178,10 @@ impl<'a> Section<'a> {
         let mut input = Reader(&sheet.body);
         let mark = Mark::decode(&mut input).filter(|_| sheet.kind == Kind::Section)?;
         let (left, unit) = (input.varint().filter(|&count| count <= MAX_ROWS)?, input.varint()?);
-        let mut column = || input.sized().map(Reader);
+        let mut lens = [0; COLUMNS];
+        lens.iter_mut().try_for_each(|len| input.varint().map(|found| *len = found))?;
+        let mut lens = lens.into_iter();
+        let mut column = || input.bytes(lens.next()?).map(Reader);
         let numbers = [column()?, column()?, column()?];
         let mut texts = || Some(Texts { lens: column()?, bytes: column()?, text: Vec::new() });
         let texts = [texts()?, texts()?, texts()?, texts()?];
@@ -213,7 +219,7 @@ impl<'a> Section<'a> {
 
 impl Texts<'_> {
     fn nth(&mut self, skipped: usize) -> Option<Vec<u8>> {
-        // Most columns are empty throughout, or have no bytes after those of their first row.
+        // Many columns are empty throughout.
         if self.bytes.0.is_empty() && self.text.is_empty() {
             return Some(Vec::new());
         }
