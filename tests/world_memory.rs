@@ -3,8 +3,8 @@
 
 use std::alloc::System;
 
-use bytegrid::world::Layer;
-use bytegrid::{Area, Cell, Terrain, World};
+use bytegrid::world::{Keep, Layer};
+use bytegrid::{Area, Cell, Terrain, World, WorldOptions};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -80,4 +80,31 @@ fn memory_follows_the_data() {
     );
     println!("scattered data of 16 bytes: {} bytes each", data / count);
     println!("empty: {empty} bytes; full: {bytes_a_cell:.4} bytes a cell; snapshots: {more} bytes");
+
+    let dir = tempfile::tempdir().unwrap();
+    let options = WorldOptions::new().manual_upkeep().cache(1 << 17).unsaved(1 << 18);
+    history_levels_off(World::new(), &mut random);
+    history_levels_off(options.create(dir.path().join("world")).unwrap(), &mut random);
+}
+
+/// Makes twenty times as much history as is kept.
+fn history_levels_off(mut world: World, random: &mut impl FnMut() -> u8) {
+    const LIMIT: usize = 256 << 10;
+    world.keep_history(Keep::all().at_most(LIMIT as u64)).unwrap();
+    let (region, mut peaks) = (Region::new(ALLOCATOR), [0; 2]);
+    for peak in &mut peaks {
+        for _ in 0..10 * LIMIT / 400 {
+            let mut tx = world.begin().unwrap();
+            for _ in 0..100 {
+                let point = (i32::from(random() % 128), i32::from(random() % 128));
+                tx.set(point, Cell::from_byte(random())).unwrap();
+            }
+            tx.commit_deferred().unwrap();
+            let change = region.change();
+            *peak = change.bytes_allocated.saturating_sub(change.bytes_deallocated).max(*peak);
+        }
+    }
+    assert!(world.oldest_commit().unwrap() > world.commit_number() * 9 / 10);
+    assert!(peaks[1] <= peaks[0] + peaks[0] / 10 && peaks[1] < 8 * LIMIT, "{peaks:?}");
+    println!("history of {LIMIT} bytes: peaks of {peaks:?}");
 }

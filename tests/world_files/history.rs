@@ -4,7 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use bytegrid::world::{Changes, Entry, Keep, Layer, Reader, Selection};
+use bytegrid::search::WorldSearcher;
+use bytegrid::world::{Changes, Entry, Keep, Layer, Reader, Reduce, Selection, Zoom};
 use bytegrid::{Area, Cell, Result, Snapshot, Terrain, World};
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -312,5 +313,46 @@ fn labels_have_limits() -> Result<()> {
     assert_refused(tx.set_time(day(3_000_000)), "9999");
     drop(tx);
     assert_refused(world.keep_history(Keep::all().except_layer("")), "empty");
+    Ok(())
+}
+
+#[test]
+fn a_past_snapshot_is_an_ordinary_one() -> Result<()> {
+    let ((_dir, path), area) = (scratch(), Area::new((0, 0), (256, 256)));
+    let mut world = quick().manual_upkeep().create(&path)?;
+    world.keep_history(Keep::all())?;
+    let mut snapshots = Vec::new();
+    for length in [50, 200, 120] {
+        let mut tx = world.begin()?;
+        tx.fill(area, Terrain::Grass)?;
+        tx.fill(Area::new((100, -length), (1, 2 * length as u32)), Terrain::Rock)?;
+        tx.commit()?;
+        snapshots.push(world.snapshot());
+    }
+    world.checkpoint()?;
+
+    // The searcher and the zoom keep what they have worked out, and trust commit numbers to tell what is stale.
+    let (mut searcher, points) = (WorldSearcher::default(), Vec::from_iter(area.positions()));
+    let mut zoom = Zoom::terrain(&world, area, 4, Reduce::Max)?;
+    for commit in [1, 3, 2, 1, 2] {
+        let (then, kept) = (world.as_of(commit)?, &snapshots[commit as usize - 1]);
+        let cost = |searcher: &mut WorldSearcher, view: &Snapshot| {
+            searcher.route(view, (0, 0), (200, 0)).map(|route| route.map(|route| route.cost))
+        };
+        assert_eq!(cost(&mut searcher, &then)?, cost(&mut WorldSearcher::default(), kept)?);
+        zoom.update(&then)?;
+        let fresh = Zoom::terrain(kept, area, 4, Reduce::Max)?;
+        assert!((0..64).all(|y| zoom.get((25, y)) == fresh.get((25, y))));
+        let mut gathered = vec![Cell::default(); points.len()];
+        then.values_at(&points, Layer::CELLS, &mut gathered)?;
+        assert!(gathered == cells(kept, area)?);
+        then.verify()?;
+
+        let mut replica = World::new();
+        replica.catch_up(&then)?;
+        assert_same(&replica, kept);
+        replica.catch_up(&world)?;
+        assert_same(&replica, &world);
+    }
     Ok(())
 }

@@ -93,8 +93,7 @@ impl Filed {
         let mut link =
             || input.option(|input| Link::decode(input, 0).filter(|link| link.len <= file_len));
         let (table, directory, left_out) = (link()?, link()?, Vec::new());
-        let is_sound =
-            oldest.commit <= commit && newest.commit == commit && newest.weight >> 62 == 0;
+        let is_sound = oldest.commit <= commit && newest.commit == commit;
         is_sound.then_some(Self { keep, oldest, newest, clock, weight, table, directory, left_out })
     }
 }

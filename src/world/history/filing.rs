@@ -105,7 +105,7 @@ pub(super) async fn file(
 
     let mut before = if expired > 0 { filed.oldest } else { old.newest };
     for ((row, mark), weight) in rows.iter_mut().zip(&mut marks).zip(&filer.weights) {
-        mark.weight = before.weight + weight;
+        mark.weight = before.weight.saturating_add(*weight);
         (row.previous, row.mark, before) = (before.commit, *mark, *mark);
     }
     filed.table = filer.writer.series(old.table.as_ref(), kept, rows).await?;

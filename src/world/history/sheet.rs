@@ -20,7 +20,7 @@ pub(super) const MAX_DEPTH: usize = 40;
 /// The most bytes of a sheet or a blob, which is enough for the longest metadata.
 const MAX_LEN: u32 = MAX_METADATA + 1;
 /// How the body of a chunk or a section is deflated.
-const BODY: Form = Form::Strings(1 << 20);
+const BODY: Form = Form::Strings(MAX_METADATA);
 /// About how many bytes a link or a blob takes in a sheet, and in memory.
 const REFERENCE_LEN: u64 = 12;
 const REFERENCE_MEMORY: usize = 256;

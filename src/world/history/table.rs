@@ -5,7 +5,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::label::{MAX_TIME, decode_time};
+use super::label::{MAX_NOTE, MAX_TIME, decode_time};
 use super::series::Row;
 use super::sheet::{Kind, Link, Sheet, Sheets, Span};
 use crate::encoding::reader::Reader;
@@ -123,20 +123,20 @@ impl Row for TableRow {
     fn encode(rows: &[Self]) -> Sheet {
         let start = Mark { commit: rows[0].previous, ..rows[0].mark };
         let is_in_milliseconds =
-            rows.iter().all(|row| (row.mark.time - start.time).is_multiple_of(1000));
+            rows.iter().all(|row| row.mark.time.abs_diff(start.time).is_multiple_of(1000));
         let unit = if is_in_milliseconds { 1000 } else { 1 };
         let mut columns: [Vec<u8>; COLUMNS] = Default::default();
         let (mut above, mut texts_above) = (start, [&[][..]; 4]);
         for row in rows {
             let [commits, times, weights, texts @ ..] = &mut columns;
             commits.varint(row.mark.commit - above.commit);
-            times.varint((row.mark.time - above.time) / unit);
-            weights.varint(row.mark.weight - above.weight);
+            times.varint(row.mark.time.saturating_sub(above.time) / unit);
+            weights.varint(row.mark.weight.saturating_sub(above.weight));
             for ([lens, bytes], (text, above)) in
                 texts.as_chunks_mut().0.iter_mut().zip(row.texts().into_iter().zip(texts_above))
             {
                 let shared = text.iter().zip(above).take_while(|(a, b)| a == b).count();
-                let shared = if shared < MIN_SHARED { 0 } else { shared };
+                let shared = if shared < MIN_SHARED { 0 } else { shared.min(MAX_NOTE) };
                 lens.varint(shared as u64);
                 lens.varint((text.len() - shared) as u64);
                 bytes.extend_from_slice(&text[shared..]);
@@ -224,7 +224,8 @@ impl Texts<'_> {
             return Some(Vec::new());
         }
         for _ in 0..=skipped {
-            let (shared, more) = (self.lens.varint()?, self.lens.varint()?);
+            let (shared, more) =
+                (self.lens.varint().filter(|&shared| shared <= MAX_NOTE)?, self.lens.varint()?);
             self.text.truncate(shared);
             self.text.extend_from_slice(self.bytes.bytes(more)?);
         }

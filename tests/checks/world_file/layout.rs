@@ -21,6 +21,8 @@ pub enum Kind {
     Leaf,
     Node,
     Root,
+    /// A sheet or a blob.
+    History,
     Header,
     RecordBody,
     RecordHead,
@@ -32,6 +34,9 @@ pub fn parts(file: &[u8]) -> Vec<Part> {
     let (root, len) = (walk.number(32, 8), walk.number(72, 4));
     walk.at = root;
     walk.root();
+    if walk.at < root + len {
+        walk.history();
+    }
     assert_eq!(walk.at, root + len);
     for page in [0, PAGE] {
         walk.add(Kind::Root, root..root + len, page + 76);
@@ -93,8 +98,7 @@ impl Walk<'_> {
         assert_eq!(self.byte(), 1, "a root has a schema");
         self.option(Self::area);
         (0..4).for_each(|_| self.text());
-        let catalog_len = self.varint();
-        self.at += catalog_len;
+        self.bytes();
         for _ in 0..self.varint() {
             self.at += 8;
             self.text();
@@ -140,6 +144,65 @@ impl Walk<'_> {
         twin.into_iter().for_each(|twin| self.add_twin(twin));
     }
 
+    fn history(&mut self) {
+        assert_eq!(self.byte(), 0, "the world has no tags");
+        self.option(|walk| walk.varints(2));
+        self.option(|walk| walk.varints(1));
+        (0..self.varint()).for_each(|_| self.text());
+        self.varints(10);
+        (0..2).for_each(|_| self.option(Self::link));
+    }
+
+    fn link(&mut self) {
+        self.varints(2);
+        match self.byte() {
+            0 => {}
+            1 => self.sheet(),
+            tag => {
+                let (bytes, checksum_at) = self.place();
+                self.varint();
+                let twin = (tag == 3).then(|| self.varint());
+                let next = std::mem::replace(&mut self.at, bytes.start);
+                self.sheet();
+                assert_eq!(std::mem::replace(&mut self.at, next), bytes.end);
+                self.add(Kind::History, bytes, checksum_at);
+                twin.into_iter().for_each(|twin| self.add_twin(twin));
+            }
+        }
+    }
+
+    fn sheet(&mut self) {
+        assert!(self.byte() & 0x7F <= 4);
+        (0..self.varint()).for_each(|_| self.link());
+        for _ in 0..self.varint() {
+            match self.byte() {
+                0 => {}
+                1 => self.bytes(),
+                _ => {
+                    let (bytes, checksum_at) = self.place();
+                    self.add(Kind::History, bytes, checksum_at);
+                }
+            }
+        }
+        self.bytes();
+    }
+
+    /// Reads an offset, a length and a checksum. Returns the bytes that they name, and where the checksum is.
+    fn place(&mut self) -> (Range<usize>, usize) {
+        let (offset, len) = (self.varint(), self.varint());
+        self.at += 4;
+        (offset..offset + len, self.at - 4)
+    }
+
+    fn bytes(&mut self) {
+        let len = self.varint();
+        self.at += len;
+    }
+
+    fn varints(&mut self, count: usize) {
+        (0..count).for_each(|_| _ = self.varint());
+    }
+
     /// Gives the last part a twin, which must have the same bytes and share no page with it.
     fn add_twin(&mut self, twin: usize) {
         let part = self.parts.last_mut().unwrap();
@@ -168,7 +231,7 @@ impl Walk<'_> {
     }
 
     fn area(&mut self) {
-        (0..4).for_each(|_| _ = self.varint());
+        self.varints(4);
     }
 
     fn text(&mut self) {

@@ -5,10 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytegrid::testing::NoSync;
-use bytegrid::{Area, Result, Terrain, WorldOptions};
+use bytegrid::world::{Keep, Selection};
+use bytegrid::{Area, Result, Snapshot, Terrain, WorldOptions};
 
 use super::super::dice::Dice;
-use super::contents::Contents;
+use super::contents::{Contents, GROUND};
 use super::edits::edit;
 use super::layout::{self, Kind};
 
@@ -37,9 +38,10 @@ pub fn check(bytes: &[u8]) {
     }
 }
 
-/// A file with tiles and, more often than not, a pending log.
+/// A file with tiles and, more often than not, a pending log. Half of them have history.
 fn sound_file(dice: &mut Dice<'_>, options: &WorldOptions, path: &Path) -> Result<Vec<u8>> {
     let mut world = options.create(path)?;
+    world.keep_history(dice.one_in(2).then(|| Keep::all().at_most(1 << 20)))?;
     for round in 0..3 + dice.below(4) {
         let mut tx = world.begin()?;
         edit(dice, &mut tx)?;
@@ -51,14 +53,24 @@ fn sound_file(dice: &mut Dice<'_>, options: &WorldOptions, path: &Path) -> Resul
     Ok(fs::read(path).unwrap())
 }
 
+fn read_the_past(now: &Snapshot) {
+    for selection in [Selection::all(), Selection::area(GROUND[0])] {
+        for entry in now.history(&selection).into_iter().flatten().flatten().take(8) {
+            let _ = (entry.changes(), now.as_of(entry.time()).and_then(|then| Contents::of(&then)));
+        }
+    }
+    let _ = now.to_bytes();
+}
+
 /// Nothing may panic, and a file that verifies must be copied, changed and closed without loss.
 fn read_every_way(dice: &mut Dice<'_>, options: &WorldOptions, path: &Path, copy: &Path) {
     let Ok(snapshot) = options.reader(path).and_then(|reader| reader.latest()) else { return };
-    let contents = Contents::of(&snapshot).ok();
+    read_the_past(&snapshot);
+    let contents = Contents::of(&snapshot.without_past()).ok();
     let _ = (snapshot.extent(), snapshot.count(Area::ALL, Terrain::Lava), snapshot.count_blocks());
     let is_sound = snapshot.verify().is_ok();
     if is_sound {
-        options.save(copy, &snapshot).unwrap();
+        options.save(copy, &snapshot.without_past()).unwrap();
         assert!(Contents::of(&options.load(copy).unwrap()).ok() == contents);
     }
     let changed = options.open(path).and_then(|mut world| {
