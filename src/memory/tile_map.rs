@@ -53,19 +53,22 @@ impl<T, const SIDE: u32, const RECENT: usize> TileMap<T, SIDE, RECENT> {
         (pos.y / SIDE) as usize % RECENT * RECENT + (pos.x / SIDE) as usize % RECENT
     }
 
-    #[inline]
+    #[inline(always)]
     fn guess(&self, pos: Pos) -> Option<usize> {
         Some(self.recent.as_flattened()[Self::guess_index(pos)] as usize)
             .filter(|&guess| self.corners.get(guess) == Some(&Self::corner(pos)))
     }
 
     /// The number of the tile that holds `pos`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, pos: Pos) -> Option<usize> {
-        self.guess(pos).or_else(|| self.look_up(Self::corner(pos)).map(|number| number as usize))
+        match self.guess(pos) {
+            None => self.look_up(Self::corner(pos)).map(|number| number as usize),
+            found => found,
+        }
     }
 
-    #[inline]
+    #[inline(never)]
     fn look_up(&self, corner: Pos) -> Option<u32> {
         let among_first = self.corners.iter().take(UNHASHED).position(|&known| known == corner);
         among_first.map(|number| number as u32).or_else(|| self.numbers.get(&corner).copied())

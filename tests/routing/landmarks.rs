@@ -30,7 +30,8 @@ fn routes_stay_cheapest_while_costs_rise_and_fall_and_searches_are_paused() {
             let route = searcher.route(&tx, from, goal).unwrap();
             assert_same(route.map(|route| route.cost), costs.get(&from).copied());
             tx.commit().unwrap();
-            for from in (0..25).map(|_| start()) {
+            // The searcher must first earn its landmarks.
+            for from in (0..if round == 0 { 150 } else { 25 }).map(|_| start()) {
                 let route = searcher.route(&world, from, goal).unwrap();
                 assert_same(route.map(|route| route.cost), costs.get(&from).copied());
             }

@@ -12,8 +12,8 @@
 //! - That work can stop at any point. Distances are then valid if they are cut off at the least pending
 //!   one.
 //!
-//! Long searches pay for all this work, in proportion to their own effort. A searcher that finds only a
-//! few routes never makes landmarks.
+//! Long searches pay for all this work, in proportion to their own effort. It begins only once they have
+//! taken as much effort as making the landmarks will, so a searcher that is soon dropped never makes any.
 
 pub(super) mod bound;
 mod table;
@@ -21,7 +21,7 @@ mod tile;
 
 use self::bound::{Bound, Numbering};
 use self::table::Table;
-use self::tile::Values;
+use self::tile::{COUNT, Values};
 use super::prepared::{FIND_EFFORT, Query};
 use super::rules::resolved::Rule;
 use super::searchable::DataVersion;
@@ -30,6 +30,8 @@ use crate::geometry::{Pos, Rect};
 
 /// The most effort that a search saves up for later ones, besides that of looking up every tile.
 const MOST_SAVED: u64 = 1 << 16;
+/// Making the table visits each cell of the area about this many times.
+const MAKING_VISITS: u64 = COUNT as u64 + 2;
 /// A landmark is placed again after searches have visited this many times the cells of the area.
 const RENEW_AFTER: u64 = 16;
 
@@ -96,7 +98,7 @@ impl Landmarks {
     ) -> Result<Upkeep> {
         let (ground, cells) = (query.ground, query.ground.area.area());
         let worth =
-            if self.table.is_some() { cells.saturating_mul(RENEW_AFTER) } else { cells / 2 };
+            cells.saturating_mul(if self.table.is_some() { RENEW_AFTER } else { MAKING_VISITS });
         let bytes = Numbering::new(ground.area).count.saturating_mul(Values::BYTES as u64);
         if self.effort_outside > worth && bytes <= memory as u64 {
             *self = Self { table: Some(Table::new(query, start)?), ..Self::default() };

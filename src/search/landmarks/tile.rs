@@ -167,15 +167,15 @@ impl LandmarkTile {
             }
             // Which neighbours gain is hard to predict, so they are first compared without branching.
             let (at, least) = (Tile::index(pos), own + halves[Tile::index(pos)]);
-            let gains = |further: u8, step: usize| {
+            let gains = |step: usize| {
                 let (dx, dy) = STEPS[step];
                 let half = halves[at.wrapping_add_signed((dy * SPAN as i32 + dx) as isize)];
-                further
-                    | u8::from(least + half < distances[index(pos.shifted(dx, dy))][landmark])
-                        << step
+                u8::from(least + half < distances[index(pos.shifted(dx, dy))][landmark]) << step
             };
-            let further =
-                (0..4).fold(0, gains) | if possible < 16 { 0 } else { (4..8).fold(0, gains) };
+            let mut further = gains(0) | gains(1) | gains(2) | gains(3);
+            if possible >= 16 {
+                further |= gains(4) | gains(5) | gains(6) | gains(7);
+            }
             for step in ones((possible & !leaving & further).into()).map(|step| step as usize % 8) {
                 let next = pos.shifted(STEPS[step].0, STEPS[step].1);
                 let distance = own + weight(ground, halves, scale, pos, step);

@@ -1,17 +1,21 @@
 //! Finding the cheapest ways through the chambers of one tile.
 
-use alloc::vec;
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::{iter, mem};
 
+use super::steps::outward;
 use super::tile::Tile;
 use crate::error::Result;
 use crate::geometry::Pos;
 use crate::kernel::LANES;
+use crate::kernel::bits::ones;
 use crate::search::frontier::{Frontier, Ties};
 use crate::search::ground::masks::Rows;
-use crate::search::rules::movement::{DIAGONAL, STRAIGHT};
+use crate::search::rules::movement::{DIAGONAL, STEPS, STRAIGHT};
 use crate::search::searchable::TILE;
+
+const CELLS: usize = LANES * LANES;
 
 /// Returns a cell's index in its tile, in reading order.
 #[inline]
@@ -46,7 +50,7 @@ pub(super) struct WayFinder<'a> {
     tile: &'a Tile,
     /// The cells that are in chambers.
     inside: Rows,
-    labels: Vec<Label>,
+    labels: Box<[Label; CELLS]>,
     /// The indexes of the cells that have a label. The portal's comes first.
     seen: Vec<u16>,
     frontier: Frontier,
@@ -55,7 +59,7 @@ pub(super) struct WayFinder<'a> {
 impl<'a> WayFinder<'a> {
     pub(super) fn new(tile: &'a Tile, inside: Rows) -> Self {
         let (seen, frontier) = Default::default();
-        Self { tile, inside, labels: vec![UNSEEN; LANES * LANES], seen, frontier }
+        Self { tile, inside, labels: Box::new([UNSEEN; CELLS]), seen, frontier }
     }
 
     /// Finds the cheapest way to `portal` from each cell of the chambers beside it, and from each portal
@@ -67,26 +71,40 @@ impl<'a> WayFinder<'a> {
         labels[usize::from(index_of(portal))].cost = 0.0;
         seen.push(index_of(portal));
         frontier.push(0.0, index_of(portal).into())?;
+        let (labels, steps) = (&mut **labels, tile.steps());
         while let Some(index) = frontier.pop()? {
-            if mem::replace(&mut labels[index as usize].is_visited, true) {
+            let index = index as usize % CELLS;
+            if mem::replace(&mut labels[index].is_visited, true) {
                 continue;
             }
-            let (cost, pos) = (labels[index as usize].cost, cell_at(index as u16, portal));
-            let free = tile.steps().free.as_ref().map_or(u8::MAX, |free| free.get(pos));
+            let (cost, pos) = (labels[index].cost, cell_at(index as u16, portal));
+            let free = steps.free.as_ref().map_or(u8::MAX, |free| free.get(pos));
             let entering = tile.costs.get(Tile::index(pos));
-            for (step, before) in tile.neighbours(pos) {
-                let label = &mut labels[usize::from(index_of(before))];
+            // Which neighbours gain is hard to predict, so they are first compared without branching.
+            let (least, possible) =
+                (cost + entering * STRAIGHT as f64, steps.all.get(pos) & !outward(pos, TILE));
+            let beside = |step: usize| {
+                let (dx, dy) = STEPS[step];
+                index.wrapping_add_signed((dy * TILE as i32 + dx) as isize) % CELLS
+            };
+            let gains = |step: usize| u8::from(least < labels[beside(step)].cost) << step;
+            let mut further = gains(0) | gains(1) | gains(2) | gains(3);
+            if possible >= 16 {
+                further |= gains(4) | gains(5) | gains(6) | gains(7);
+            }
+            for step in ones((possible & further).into()).map(|step| step as usize % 8) {
+                let (before, label) = (beside(step) as u16, &mut labels[beside(step)]);
                 let length = if step < 4 { STRAIGHT } else { DIAGONAL } as f64;
                 let is_free = free >> step & 1 != 0;
                 let cost =
                     cost + if is_free { entering * length } else { tile.cost_into(pos, step) };
                 if cost < label.cost {
                     if label.cost.is_infinite() {
-                        seen.push(index_of(before));
+                        seen.push(before);
                     }
                     *label = Label { cost, next: index as u16, is_visited: false };
-                    if has(inside, before) {
-                        frontier.push(cost, index_of(before).into())?;
+                    if has(inside, cell_at(before, portal)) {
+                        frontier.push(cost, before.into())?;
                     }
                 }
             }

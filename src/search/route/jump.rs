@@ -192,19 +192,23 @@ impl Jumper {
         let mut cells = alloc::vec![node.pos];
         while node.step.is_some() {
             let (mut pos, parent) = (node.pos, self.nodes[node.parent as usize]);
-            while pos != parent.pos {
-                // Backwards, the jump comes before the walk.
-                let (dx, dy) = (
-                    parent.pos.x.wrapping_sub(pos.x) as i32,
-                    parent.pos.y.wrapping_sub(pos.y) as i32,
-                );
-                let (across, down) = if self.movement.diagonal {
-                    (dx.abs() >= dy.abs(), dy.abs() >= dx.abs())
-                } else {
-                    (dx != 0, dx == 0)
-                };
-                pos = pos.shifted(dx.signum() * i32::from(across), dy.signum() * i32::from(down));
-                memory::push(&mut cells, pos)?;
+            let (dx, dy) =
+                (parent.pos.x.wrapping_sub(pos.x) as i32, parent.pos.y.wrapping_sub(pos.y) as i32);
+            let (across, down, walk) =
+                ((dx.signum(), 0), (0, dy.signum()), (dx.signum(), dy.signum()));
+            let (width, height) = (dx.unsigned_abs(), dy.unsigned_abs());
+            // Backwards, the jump comes before the walk.
+            let legs = match self.movement.diagonal {
+                true if width > height => [(across, width - height), (walk, height)],
+                true => [(down, height - width), (walk, width)],
+                false => [(across, width), (down, height)],
+            };
+            for ((dx, dy), len) in legs {
+                memory::reserve(&mut cells, len as usize)?;
+                cells.extend((0..len).map(|_| {
+                    pos = pos.shifted(dx, dy);
+                    pos
+                }));
             }
             node = parent;
         }

@@ -15,6 +15,7 @@ use core::f64::consts::SQRT_2;
 use super::prepared::Query;
 use super::prepared::tile::Tile;
 use super::rules::movement::STEPS;
+use super::searchable::TILE;
 use crate::error::Result;
 use crate::geometry::{Pos, Position};
 
@@ -45,8 +46,12 @@ pub(super) enum Progress {
 impl<P: Position> Route<P> {
     pub(super) fn new(query: &mut Query<'_>, cells: Vec<Pos>, reached: usize) -> Result<Self> {
         let (mut straight, mut diagonal) = (0.0, 0.0);
+        let (mut near, mut tile) = (cells[0], query.tile(cells[0])?);
         for pair in cells.windows(2) {
-            let (tile, index) = (query.tile(pair[1])?, Tile::index(pair[1]));
+            if (pair[1].x ^ near.x) | (pair[1].y ^ near.y) >= TILE {
+                (near, tile) = (pair[1], query.tile(pair[1])?);
+            }
+            let index = Tile::index(pair[1]);
             let is_diagonal = pair[0].x != pair[1].x && pair[0].y != pair[1].y;
             *if is_diagonal { &mut diagonal } else { &mut straight } += tile.costs.get(index);
             if tile.edges.is_some() {

@@ -85,43 +85,45 @@ impl<'a> Scanner<'a> {
             let step = steps.trailing_zeros() as usize;
             steps &= steps - 1;
             if walks >> step & 1 == 0 {
-                self.jump(jumps, pos, 0, step, step % 2 == 1)?;
-            } else if possible >> step & 1 == 0 {
-                continue;
-            } else if self.diagonal {
-                self.walk::<true>(tile, jumps, pos, step)?;
-            } else {
-                self.walk::<false>(tile, jumps, pos, step)?;
+                self.jump(jumps, &mut None, pos, 0, step, step % 2 == 1)?;
+            } else if possible >> step & 1 != 0 {
+                match step {
+                    0 => self.walk::<0>(tile, jumps, pos),
+                    2 => self.walk::<2>(tile, jumps, pos),
+                    4 => self.walk::<4>(tile, jumps, pos),
+                    5 => self.walk::<5>(tile, jumps, pos),
+                    6 => self.walk::<6>(tile, jumps, pos),
+                    _ => self.walk::<7>(tile, jumps, pos),
+                }?;
             }
         }
         Ok(())
     }
 
-    /// The first step must be clear.
-    #[inline(always)]
-    fn walk<const IS_DIAGONAL: bool>(
+    /// The first step must be clear. This is the search's inner loop, so it is compiled for each direction.
+    #[inline(never)]
+    fn walk<const STEP: usize>(
         &mut self,
         mut tile: &'a Tile,
         mut jumps: &'a Jumps,
         mut pos: Pos,
-        step: usize,
     ) -> Result<(), Halt> {
-        let (dx, dy) = STEPS[step % 8];
-        let (across, other) = match IS_DIAGONAL {
+        let ((dx, dy), is_diagonal) = (STEPS[STEP], STEP >= 4);
+        let (across, other) = match is_diagonal {
             true => (if dx > 0 { 1 } else { 3 }, if dy > 0 { 2 } else { 0 }),
             false => (1, 3),
         };
-        let (length, mut cost) = (if IS_DIAGONAL { DIAGONAL } else { STRAIGHT } as u32, 0);
-        let mut is_clear = true;
-        for _ in 0..self.reach {
+        let (length, mut cost) = (if is_diagonal { DIAGONAL } else { STRAIGHT } as u32, 0);
+        let (mut is_clear, mut beyond, last_cost) = (true, [None; 2], self.reach * length);
+        while cost < last_cost {
             let next = pos.shifted(dx, dy);
             if (next.x ^ pos.x) | (next.y ^ pos.y) >= TILE {
                 if !is_clear || !self.area.contains(next) {
                     return Ok(());
                 }
-                (tile, jumps) = self.tile(next)?;
+                ((tile, jumps), beyond) = (self.tile(next)?, [None; 2]);
             }
-            if !(is_clear & tile.can_enter(next, if IS_DIAGONAL { dx } else { 0 }, dy)) {
+            if !(is_clear & tile.can_enter(next, if is_diagonal { dx } else { 0 }, dy)) {
                 return Ok(());
             }
             (pos, cost) = (next, cost + length);
@@ -129,20 +131,21 @@ impl<'a> Scanner<'a> {
             if pos == self.target {
                 break;
             }
-            is_clear = self.jump(jumps, pos, cost, across, true)?
-                & self.jump(jumps, pos, cost, other, !IS_DIAGONAL)?
-                | !IS_DIAGONAL;
+            is_clear = self.jump(jumps, &mut beyond[0], pos, cost, across, true)?
+                & self.jump(jumps, &mut beyond[1], pos, cost, other, !is_diagonal)?
+                | !is_diagonal;
         }
-        self.add(Successor { pos, cost, step: step as u8, is_resumed: pos != self.target }, true);
+        self.add(Successor { pos, cost, step: STEP as u8, is_resumed: pos != self.target }, true);
         Ok(())
     }
 
     /// Adds the end of a straight jump, unless it ends at an obstacle. Returns whether its first
-    /// step could be taken.
+    /// step could be taken. `beyond` remembers the next tile that way, for other jumps from this one.
     #[inline(always)]
     fn jump(
         &mut self,
         jumps: &Jumps,
+        beyond: &mut Option<&'a Jumps>,
         from: Pos,
         cost: u32,
         step: usize,
@@ -159,7 +162,7 @@ impl<'a> Scanner<'a> {
             let is_turn = line.turns >> ahead.trailing_zeros() & 1;
             (ahead.trailing_zeros() - along % TILE - 1 + is_turn as u32, is_turn != 0, false)
         } else {
-            self.jump_on(from, step, number, TILE - 1 - along % TILE)?
+            self.jump_on(beyond, from, step, number, TILE - 1 - along % TILE)?
         };
         let (target_number, target_along) = split(self.target);
         if number == target_number {
@@ -182,17 +185,26 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn jump_on(
         &self,
+        beyond: &mut Option<&'a Jumps>,
         from: Pos,
         step: usize,
         number: u32,
         mut length: u32,
     ) -> Result<(u32, bool, bool), Halt> {
         while length < self.reach {
-            let next = stepped(from, step, length + 1);
-            if !self.area.contains(next) {
-                return Ok((length, false, false));
-            }
-            let line = self.tile(next)?.1.lines[step % 4][(number % TILE) as usize];
+            let jumps = match *beyond {
+                Some(jumps) if length < TILE => jumps,
+                _ => {
+                    let next = stepped(from, step, length + 1);
+                    if !self.area.contains(next) {
+                        return Ok((length, false, false));
+                    }
+                    let jumps = self.tile(next)?.1;
+                    beyond.get_or_insert(jumps);
+                    jumps
+                }
+            };
+            let line = jumps.lines[step % 4][(number % TILE) as usize];
             if line.stops != 0 {
                 let is_turn = line.turns >> line.stops.trailing_zeros() & 1;
                 return Ok((
