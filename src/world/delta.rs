@@ -5,6 +5,7 @@ use super::tile::Width;
 use super::tile::codec::{Effort, Form};
 use super::tile::overlay::Overlay;
 use super::tree::load::Loader;
+use super::tree::pack;
 use super::tree::plane::{Plane, Spec};
 use super::tree::slot::{Content, Node, Slot};
 use super::tree::square::{EVERYWHERE, Square};
@@ -87,6 +88,11 @@ impl PlaneWriter<'_> {
         if !slot.content.is_node() {
             self.entry(square.area(), slot, old)?;
             return check_len("the commit", self.out.len(), MAX_RECORD);
+        }
+        if let Content::Pack(bytes) = &slot.content {
+            let first_commit = self.since.map_or(0, |commit| commit + 1);
+            let mut write = |square, slot: &Slot| self.slot(square, slot, None);
+            return pack::visit_leaves(bytes, square, first_commit, &mut write);
         }
         let node = self.loader.node(slot, square)?;
         // If the base's node cannot be read, the tiles are written whole.

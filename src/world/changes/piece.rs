@@ -36,9 +36,9 @@ impl Piece {
         let [old, new] = leaves.clone().map(|leaf| leaf.into_tile(width));
         // A strip is a run of rows whose differences start and end in the same columns.
         let mut strips: Vec<Area> = Vec::new();
-        for (y, (old, new)) in
-            (0..).zip(old.chunks(width.row_len()).zip(new.chunks(width.row_len())))
-        {
+        let rows = old.chunks_exact(width.row_len()).zip(new.chunks_exact(width.row_len()));
+        // Most rows are equal, and comparing them whole is the quickest way to learn that.
+        for (y, (old, new)) in (0..).zip(rows).filter(|(_, (old, new))| old != new) {
             let Some(span) = tile::differing_span(old, new) else { continue };
             let columns = span.start * SIDE / old.len()..(span.end * SIDE).div_ceil(old.len());
             let start = tile::corner(area.top_left()).offset(columns.start as i32, y);

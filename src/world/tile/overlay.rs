@@ -63,8 +63,8 @@ impl Overlay {
     }
 
     /// A copy of the tile, with the edits made.
-    pub(crate) fn apply(self, tile: &ByteTile) -> Arc<[u8]> {
-        let mut copy = Arc::<[u8]>::from(&tile[..]);
+    pub(crate) fn apply(self, tile: &[u8]) -> Arc<[u8]> {
+        let mut copy = Arc::<[u8]>::from(tile);
         let bytes = Arc::get_mut(&mut copy).expect("it was just made");
         self.edits().for_each(|(index, value)| bytes[index] = value);
         copy

@@ -13,7 +13,7 @@ use super::slot::{Base, Content, Node, Pending, Place, Slot, StoredNode};
 use super::square::{FANOUT, STEP, Square};
 use crate::encoding::reader::Reader;
 use crate::error::{Damage, Error, Result};
-use crate::geometry::Point;
+use crate::geometry::{Area, Point};
 use crate::world::schema::Schema;
 use crate::world::tile::codec::{Effort, Form};
 use crate::world::tile::overlay::Overlay;
@@ -38,15 +38,12 @@ pub(crate) struct Loader<'a> {
 
 impl<'a> Loader<'a> {
     /// The value at `point`, under a slot of this shift.
-    #[inline]
-    pub(crate) fn value(&self, slot: &Slot, shift: u8, point: Point) -> Result<u64> {
+    #[inline(never)]
+    pub(super) fn value(self, slot: &Slot, shift: u8, point: Point) -> Result<u64> {
         let width = self.spec.width();
-        self.descend(slot, shift, point, |slot| match &slot.content {
-            Content::Uniform(value) => Ok(*value),
-            content => match content.value_in_memory(width, point) {
-                Some(value) => Ok(value),
-                None => Ok(self.leaf(slot, point)?.get(width, point)),
-            },
+        self.descend(slot, shift, point, |slot| match slot.content.value_in_memory(width, point) {
+            Some(value) => Ok(value),
+            None => Ok(self.leaf(slot, point)?.get(width, point)),
         })
     }
 
@@ -79,7 +76,7 @@ impl<'a> Loader<'a> {
 
     /// A stored node's children, if they are pinned, for `reads` reads near `point`.
     #[inline]
-    pub(crate) fn node_to_read<'s>(
+    fn node_to_read<'s>(
         &self,
         stored: &'s StoredNode,
         point: Point,
@@ -95,6 +92,23 @@ impl<'a> Loader<'a> {
             self.load_tiles(stored, node, Square::around(point, shift));
         }
         Some(node)
+    }
+
+    /// The children of a slot, of which those that touch `piece` are about to be read.
+    #[inline]
+    pub(super) fn node_to_scan<'s>(
+        &self,
+        slot: &'s Slot,
+        square: Square,
+        piece: Area,
+    ) -> Result<Cow<'s, Arc<Node>>> {
+        if let Content::StoredNode(stored) = &slot.content {
+            let reads = square.children_in(piece).count();
+            if let Some(node) = self.node_to_read(stored, piece.top_left(), square.shift, reads) {
+                return Ok(Cow::Borrowed(node));
+            }
+        }
+        self.node(slot, square)
     }
 
     /// Only an optimisation, so it gives up at any error, and the reads that need a tile will meet it.
@@ -171,8 +185,7 @@ impl<'a> Loader<'a> {
         if let Some(node) = self.repaired_node(stored, slot.commit, square) {
             return Ok(node);
         }
-        for place in stored.place.with_twin(stored.twin).filter(|&place| fits(place, MAX_NODE_LEN))
-        {
+        for place in copies(stored) {
             if !self.backing().has_rotted(place)? {
                 return Err(damage);
             }
@@ -194,8 +207,7 @@ impl<'a> Loader<'a> {
         let (backing, mut failure) = (self.backing(), None);
         // A node comes straight after all that is below it, but twins are packed together.
         let span_len = if stored.twin.is_some() { BEFORE_TWIN } else { stored.total_len };
-        let copies = stored.place.with_twin(stored.twin).filter(|&place| fits(place, MAX_NODE_LEN));
-        for place in copies.rev() {
+        for place in copies(stored).rev() {
             match backing.read_within(place, place.end().saturating_sub(span_len)..place.end()) {
                 Ok(Some(bytes)) => {
                     let node = decode_node(&bytes, self.spec, square.shift, commit, stored);
@@ -208,8 +220,7 @@ impl<'a> Loader<'a> {
         Err(failure.unwrap_or_else(|| self.damaged(square)))
     }
 
-    /// A node that fails its checksum, if a copy of it is wrong in just one bit. A node is so short that
-    /// its checksum tells which bit that is.
+    /// A node that fails its checksum, if a copy of it is wrong in just one bit.
     #[cold]
     pub(crate) fn repaired_node(
         &self,
@@ -217,16 +228,10 @@ impl<'a> Loader<'a> {
         commit: u64,
         square: Square,
     ) -> Option<Arc<Node>> {
-        let copies = stored.place.with_twin(stored.twin);
-        copies.filter(|&place| fits(place, MAX_NODE_LEN)).find_map(|place| {
+        copies(stored).find_map(|place| {
             let mut bytes = self.backing().read_unchecked(place).ok()??;
-            (0..8 * bytes.len()).find(|bit| {
-                bytes[bit / 8] ^= 1 << (bit % 8);
-                place.holds(&bytes) || {
-                    bytes[bit / 8] ^= 1 << (bit % 8);
-                    false
-                }
-            })?;
+            let bit = place.flipped_bit(&bytes)?;
+            bytes[bit / 8] ^= 1 << (bit % 8);
             decode_node(&bytes, self.spec, square.shift, commit, stored)
         })
     }
@@ -236,7 +241,7 @@ impl<'a> Loader<'a> {
     pub(crate) fn leaf(&self, slot: &Slot, point: Point) -> Result<Leaf> {
         match (&slot.content, slot.content.bytes()) {
             (Content::Uniform(value), _) => Ok(Leaf::Uniform(*value)),
-            (Content::Overlaid { tile, overlay }, _) => Ok(Leaf::Bytes(overlay.apply(tile))),
+            (Content::Overlaid { tile, overlay }, _) => Ok(Leaf::Bytes(overlay.apply(&tile[..]))),
             (_, Some(bytes)) => Ok(Leaf::Bytes(bytes.clone())),
             _ => self.cached_leaf(slot, point).map(Leaf::Bytes),
         }
@@ -279,7 +284,7 @@ impl<'a> Loader<'a> {
         let bytes = match content {
             Content::Stored(place) => self.decode_at(*place)?,
             Content::Pending(pending) => self.work_out(pending)?,
-            Content::Overlaid { tile, overlay } => Some(overlay.apply(tile)),
+            Content::Overlaid { tile, overlay } => Some(overlay.apply(&tile[..])),
             Content::DerivedLeaf(derived) => Some(derived.leaf()?),
             _ => unreachable!("other leaves are ready in memory"),
         };
@@ -353,6 +358,11 @@ impl<'a> Loader<'a> {
 /// A length that is out of range is damage, and no memory is taken for it.
 fn fits(place: Place, max_len: usize) -> bool {
     (1..=max_len).contains(&(place.len as usize))
+}
+
+/// The places of a node and of its twin, unless their length is damage.
+fn copies(stored: &StoredNode) -> impl DoubleEndedIterator<Item = Place> {
+    stored.place.with_twin(stored.twin).filter(|&place| fits(place, MAX_NODE_LEN))
 }
 
 /// The tile once these runs, as in `Pending::runs`, have been written over it.

@@ -19,6 +19,7 @@ pub(crate) mod paint;
 pub(crate) mod plane;
 pub(crate) mod rebase;
 mod repeats;
+mod scan;
 pub(crate) mod slot;
 pub(crate) mod square;
 pub(crate) mod walk;

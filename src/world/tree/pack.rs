@@ -3,15 +3,17 @@
 //! A string on a cell is a leaf of its own, so one that stands apart would need a node at every level
 //! above it, in memory and in the file. A *pack* is the stored form of a node whose children are all
 //! written in it, down to the strings. It is unpacked one level at a time, as a stored node is read, so no
-//! algorithm on trees needs to know of it. `docs/world-format.md` has the layout.
+//! algorithm on trees needs to know of it. Only putting a string and logging a commit use its bytes
+//! directly, for speed. `docs/world-format.md` has the layout.
 
 use std::sync::Arc;
 
 use super::plane::{BLOCK_DATA, CELL_DATA, Spec};
-use super::repeats::{REPEAT, UNIFORM, encode_runs};
+use super::repeats::{REPEAT, UNIFORM, encode_runs, encode_runs_of};
 use super::slot::{Content, Node, Slot};
-use super::square::{FANOUT, STEP, Square};
+use super::square::{EVERYWHERE, FANOUT, STEP, Square};
 use crate::encoding::reader::Reader;
+use crate::error::Result;
 use crate::geometry::Point;
 use crate::world::tile::Leaf;
 use crate::world::wire::Put;
@@ -44,18 +46,73 @@ fn append_pack(node: &Node, out: &mut Vec<u8>) -> Option<()> {
         match &slot.content {
             Content::Uniform(value) => out.varint(*value),
             Content::Pack(bytes) => out.sized(bytes),
-            Content::Node(node) => {
-                // The length comes first, and is seldom more than one byte.
-                let start = out.len();
-                append_pack(node, out)?;
-                let end = out.len();
-                out.varint((end - start) as u64);
-                let len_of_len = out.len() - end;
-                out[start..].rotate_right(len_of_len);
-            }
+            Content::Node(node) => append_sized(out, |out| append_pack(node, out))?,
             leaf => out.sized(leaf.bytes().filter(|string| string.len() <= MAX_STRING_LEN)?),
         }
         (out.len() < MAX_PACK_LEN).then_some(())
+    })
+}
+
+/// Appends the length of what `append` writes, and then that.
+fn append_sized(out: &mut Vec<u8>, append: impl FnOnce(&mut Vec<u8>) -> Option<()>) -> Option<()> {
+    // The length is seldom more than one byte.
+    let start = out.len() + 1;
+    out.push(0);
+    append(out)?;
+    let end = out.len();
+    out.varint((end - start) as u64);
+    out[start - 1] = out.remove(end);
+    let rest_of_len = out.len() - end;
+    out[start..].rotate_right(rest_of_len);
+    Some(())
+}
+
+/// The pack that a pack or a blank slot of this shift becomes when `commit` puts a string at `point`.
+/// Returns `None` if the slot is anything else, or if the string or the result is too long.
+pub(super) fn with_string(
+    slot: &Slot,
+    shift: u8,
+    point: Point,
+    (commit, string): Entry<'_>,
+) -> Option<Content> {
+    let old = match &slot.content {
+        _ if string.len() > MAX_STRING_LEN => return None,
+        Content::Pack(bytes) => &bytes[..],
+        Content::Uniform(_) => &[],
+        _ => return None,
+    };
+    let mut out = Vec::with_capacity(old.len() + 2 * MAX_STRING_LEN);
+    append_with((slot.commit, old), shift, point, (commit, string), &mut out)?;
+    (out.len() < MAX_PACK_LEN).then(|| Content::Pack(out.into()))
+}
+
+fn append_with(
+    old: Entry<'_>,
+    shift: u8,
+    point: Point,
+    new: Entry<'_>,
+    out: &mut Vec<u8>,
+) -> Option<()> {
+    if shift == 0 {
+        out.extend_from_slice(new.1);
+        return Some(());
+    }
+    let (entries, index) = (entries(old), Square::child_index(point, shift));
+    append_entries(&entries[..index], out)?;
+    out.push(INLINE);
+    out.varint(new.0);
+    append_sized(out, |out| append_with(entries[index], shift - STEP, point, new, out))?;
+    append_entries(&entries[index + 1..], out)
+}
+
+fn append_entries(entries: &[Entry<'_>], out: &mut Vec<u8>) -> Option<()> {
+    let is_repeat = |a: &Entry<'_>, b: &Entry<'_>| a.0 == b.0 && a.1.is_empty() && b.1.is_empty();
+    encode_runs_of(entries, is_repeat, out, |&(commit, bytes), out| {
+        out.push(if bytes.is_empty() { UNIFORM } else { INLINE });
+        out.varint(commit);
+        // A blank slot's value is 0, just as its length is.
+        out.sized(bytes);
+        Some(())
     })
 }
 
@@ -111,14 +168,38 @@ fn slot_of((commit, bytes): Entry<'_>, shift: u8) -> Slot {
     Slot { commit, content }
 }
 
-/// The children of a sound pack of this shift.
-pub(super) fn unpack(pack: &[u8], shift: u8) -> Arc<Node> {
-    let mut entries = [(0, &[][..]); FANOUT];
+/// The children of a slot that is a sound pack, or blank.
+fn entries((commit, pack): Entry<'_>) -> [Entry<'_>; FANOUT] {
+    let mut entries = [(commit, &[][..]); FANOUT];
     scan(pack, |index, entry| {
         entries[index] = entry;
         true
     });
-    Arc::new(entries.map(|entry| slot_of(entry, shift - STEP)))
+    entries
+}
+
+/// The children of a sound pack of this shift.
+pub(super) fn unpack(pack: &[u8], shift: u8) -> Arc<Node> {
+    Arc::new(entries((0, pack)).map(|entry| slot_of(entry, shift - STEP)))
+}
+
+/// Gives `visit` each leaf and uniform slot of a sound pack whose commit is `first_commit` or later.
+pub(crate) fn visit_leaves(
+    pack: &[u8],
+    square: Square,
+    first_commit: u64,
+    visit: &mut dyn FnMut(Square, &Slot) -> Result<()>,
+) -> Result<()> {
+    let entries = entries((0, pack));
+    for i in square.children_in(EVERYWHERE).filter(|&i| entries[i].0 >= first_commit) {
+        match entries[i] {
+            (_, bytes) if square.shift > STEP && !bytes.is_empty() => {
+                visit_leaves(bytes, square.child(i), first_commit, visit)?
+            }
+            leaf => visit(square.child(i), &slot_of(leaf, 0))?,
+        }
+    }
+    Ok(())
 }
 
 /// The leaf or uniform slot that holds `point`, in a sound pack of this shift.

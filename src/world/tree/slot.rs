@@ -79,6 +79,20 @@ impl Place {
         crc32fast::hash(bytes) == self.checksum
     }
 
+    /// Returns the one bit in which these bytes differ from those that were stored, if that is all.
+    ///
+    /// Any two strings of one length up to 11 KiB that have the same CRC-32 differ in at least four bits.
+    /// So in a node or a pack, one flipped bit is always found, and two are never taken for one.
+    pub(crate) fn flipped_bit(self, bytes: &[u8]) -> Option<usize> {
+        const POLYNOMIAL: u32 = 0xEDB8_8320;
+        // A flip changes the checksum by an amount that depends only on how far it is from the end.
+        let (wanted, mut change) = (crc32fast::hash(bytes) ^ self.checksum, 1_u32);
+        (0..8 * bytes.len()).rev().find(|_| {
+            change = change >> 1 ^ ((change & 1) * POLYNOMIAL);
+            change == wanted
+        })
+    }
+
     /// The place of each copy of these bytes, given the offset of their twin if they have one.
     pub(crate) fn with_twin(self, twin: Option<u64>) -> impl DoubleEndedIterator<Item = Self> {
         [self].into_iter().chain(twin.map(|offset| Self { offset, ..self }))
@@ -200,10 +214,11 @@ impl Content {
     }
 
     /// Returns the value at `point`, if this is a tile in memory.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value_in_memory(&self, width: Width, point: Point) -> Option<u64> {
         let index = tile::index(point);
         match self {
+            Self::Bytes { bytes, .. } if width == Width::BYTE => Some(bytes[index].into()),
             Self::Bytes { bytes, .. } => Some(width.get(bytes, index)),
             Self::Overlaid { tile, overlay } => {
                 Some(overlay.get(index).unwrap_or(tile[index]).into())

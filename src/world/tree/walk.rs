@@ -1,6 +1,5 @@
 //! Reading one tree: a cell, a leaf, or all the pieces of an area.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use prefetch_index::prefetch_index;
@@ -38,6 +37,18 @@ pub(crate) struct Walk<'a> {
     whole_shift: Option<u8>,
 }
 
+/// Starts to fetch the first rows of `piece` from a tile that will be read next. Tiles lie apart in
+/// memory, so the processor cannot foresee them.
+#[inline]
+pub(super) fn prefetch_rows(slot: &Slot, piece: Area) {
+    if let Some((bytes, _)) = slot.content.overlaid() {
+        let row_len = bytes.len() / SIDE;
+        let start = index(piece.top_left()) / SIDE * row_len;
+        let len = LEN.min(piece.height as usize * row_len);
+        (start..start + len).step_by(CACHE_LINE).for_each(|at| prefetch_index(bytes, at));
+    }
+}
+
 impl Iterator for Walk<'_> {
     type Item = Result<(Area, Slot)>;
 
@@ -50,18 +61,11 @@ impl Iterator for Walk<'_> {
 }
 
 impl Walk<'_> {
-    /// Starts to fetch the first rows that are wanted of the next tile. Tiles lie apart in memory, so
-    /// the processor cannot foresee them.
     #[inline]
     fn prefetch_next(&self) {
-        if let Some((square, slot)) = self.stack.last()
-            && let Some((bytes, _)) = slot.content.overlaid()
-            && square.shift == SHIFT
+        if let Some((square, slot)) = self.stack.last().filter(|(square, _)| square.shift == SHIFT)
         {
-            let (piece, row_len) = (square.clip(self.area), bytes.len() / SIDE);
-            let start = index(piece.top_left()) / SIDE * row_len;
-            let len = LEN.min(piece.height as usize * row_len);
-            (start..start + len).step_by(CACHE_LINE).for_each(|at| prefetch_index(bytes, at));
+            prefetch_rows(slot, square.clip(self.area));
         }
     }
 
@@ -80,16 +84,7 @@ impl Walk<'_> {
             if !slot.content.is_node() || self.whole_shift == Some(square.shift) {
                 return Some(Ok((piece, slot)));
             }
-            let pinned = match &slot.content {
-                Content::StoredNode(stored) => {
-                    let reads = square.children_in(piece).count();
-                    self.loader.node_to_read(stored, piece.top_left(), square.shift, reads)
-                }
-                _ => None,
-            };
-            match pinned
-                .map_or_else(|| self.loader.node(&slot, square), |node| Ok(Cow::Borrowed(node)))
-            {
+            match self.loader.node_to_scan(&slot, square, piece) {
                 Ok(node) => {
                     if square.shift == SHIFT + STEP {
                         Slot::prefetch(square.children_in(piece).map(|i| &node[i]));
@@ -106,13 +101,28 @@ impl Walk<'_> {
 }
 
 impl<'a> Tree<'a> {
-    #[inline]
+    /// Random reads wait for memory. The fewer instructions each has, the more of those waits overlap, so
+    /// this goes only through what is in memory, and leaves the rest of the way to the loader.
+    #[inline(always)]
     pub(crate) fn value(&self, point: Point) -> Result<u64> {
-        let Plane { root, shift, spec, .. } = self.plane;
-        if self.plane.square().contains(point) {
-            self.loader.value(root, *shift, point)
-        } else {
-            Ok(spec.blank)
+        let (mut slot, mut shift) = (&self.plane.root, self.plane.shift);
+        if !self.plane.square().contains(point) {
+            return Ok(self.plane.spec.blank);
+        }
+        while shift > SHIFT {
+            let node = match &slot.content {
+                Content::StoredNode(stored) => stored.node_in_memory(shift),
+                Content::Node(node) => Some(node),
+                _ => None,
+            };
+            let Some(node) = node else { break };
+            slot = &node[Square::child_index(point, shift)];
+            shift -= STEP;
+        }
+        let content = &slot.content;
+        match content.value_in_memory(self.plane.spec.width(), point).or(content.uniform()) {
+            Some(value) => Ok(value),
+            None => self.loader.value(slot, shift, point),
         }
     }
 
@@ -158,18 +168,24 @@ impl<'a> Tree<'a> {
         &self,
         area: Area,
     ) -> impl Iterator<Item = Result<(Area, Leaf)>> + use<'a> {
-        self.map_pieces(area, |piece, mut leaf, overlay| {
-            if let (false, Leaf::Bytes(tile)) = (overlay.is_empty(), &mut leaf) {
-                let tile = Arc::make_mut(tile);
-                overlay.edits().for_each(|(index, value)| tile[index] = value);
-            }
-            (piece, leaf)
+        self.map_pieces(area, |piece, leaf, overlay| match leaf {
+            Leaf::Bytes(tile) if !overlay.is_empty() => (piece, Leaf::Bytes(overlay.apply(&tile))),
+            leaf => (piece, leaf),
         })
+    }
+
+    /// Whether reading `area` is worth sharing between threads.
+    pub(super) fn is_long_scan(&self, area: Area) -> bool {
+        area.cell_count() >= LONG_SCAN
+            && self.plane.spec.leaf_shift() == SHIFT
+            && self.loader.backing.is_some()
+            && parallel::is_on()
+            && self.plane.root.content.stored_len() >= parallel::LARGE
     }
 
     /// Calls `work` for each of the [pieces](Self::pieces), on the thread that reads that piece. It must
     /// allow for the edits that lie over a leaf.
-    fn map_pieces<R: Send, F: Fn(Area, Leaf, Overlay) -> R + Copy + Send + Sync>(
+    pub(super) fn map_pieces<R: Send, F: Fn(Area, Leaf, Overlay) -> R + Copy + Send + Sync>(
         &self,
         area: Area,
         work: F,
@@ -180,11 +196,7 @@ impl<'a> Tree<'a> {
             let (leaf, overlay) = loader.leaf_and_overlay(slot, piece.top_left())?;
             Ok(work(piece, leaf, overlay))
         };
-        let is_long_scan = area.cell_count() >= LONG_SCAN
-            && loader.spec.leaf_shift() == SHIFT
-            && loader.backing.is_some()
-            && parallel::is_on()
-            && self.plane.root.content.stored_len() >= parallel::LARGE;
+        let is_long_scan = self.is_long_scan(area);
         walk.whole_shift = is_long_scan.then_some(SHIFT + STEP);
         let load_all = move |found: Result<(Area, Slot)>| match found {
             Ok((piece, slot)) if slot.content.is_node() => {
@@ -204,51 +216,6 @@ impl<'a> Tree<'a> {
                 ahead.next()
             })
         })
-    }
-
-    /// Gives `read` the unpacked values of `area` in short runs, each with the place in reading order
-    /// of its first value. A later run may replace a value of an earlier one.
-    #[inline]
-    pub(crate) fn read(&self, area: Area, mut read: impl FnMut(usize, &[u8])) -> Result<()> {
-        let width = self.plane.spec.width();
-        for found in self.map_pieces(area, |piece, leaf, overlay| (piece, leaf, overlay)) {
-            match found? {
-                (piece, Leaf::Bytes(tile), overlay) => {
-                    width.read_rows(&tile, piece, |start, row| read(area.index(start), row));
-                    overlay.edits_in(piece).for_each(|(at, value)| read(area.index(at), &[value]));
-                }
-                (piece, Leaf::Uniform(value), _) => {
-                    let mut buffer = [0; 8 * SIDE];
-                    width.unpacked().fill(&mut buffer, value);
-                    let (len, step) = (piece.width as usize, buffer.len() / width.bytes());
-                    for start in piece.row_starts().map(|start| area.index(start)) {
-                        for x in (0..len).step_by(step) {
-                            read(start + x, &buffer[..step.min(len - x) * width.bytes()]);
-                        }
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Fills `out` with the unpacked values of `area`, in reading order.
-    pub(crate) fn read_unpacked(&self, area: Area, out: &mut [u8]) -> Result<()> {
-        let size = self.plane.spec.width().bytes();
-        self.read(area, |at, run| out[at * size..][..run.len()].copy_from_slice(run))
-    }
-
-    pub(crate) fn count(&self, area: Area, filter: Filter) -> Result<u64> {
-        let width = self.plane.spec.width();
-        let count = move |piece: Area, leaf, overlay: Overlay| match leaf {
-            Leaf::Uniform(value) => piece.cell_count() * u64::from(filter.passes(value)),
-            Leaf::Bytes(tile) => {
-                let passes = |value: u8| u64::from(filter.passes(value.into()));
-                let mend = |count, (at, value)| count + passes(value) - passes(tile[index(at)]);
-                overlay.edits_in(piece).fold(filter.count(width, &tile, piece), mend)
-            }
-        };
-        self.map_pieces(area, count).sum()
     }
 
     /// The cells of `area` whose values pass, piece by piece.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::load::Loader;
+use super::pack;
 use super::plane::{Plane, Spec};
 use super::slot::{Content, Slot};
 use super::square::{MAX_SHIFT, STEP, Square};
@@ -25,6 +26,8 @@ pub(crate) struct Meter {
     pub(crate) has_changes: bool,
     /// Short strings are packed once `spent` has reached this.
     next_packing: usize,
+    /// The corner of the tile in which the last string was put.
+    last_string_tile: Option<Point>,
 }
 
 /// A transaction packs its short strings each time that it has spent this much more memory.
@@ -32,7 +35,15 @@ const PACKING_STEP: usize = 32 << 20;
 
 impl Meter {
     pub(crate) fn new(commit: u64, budget: usize) -> Self {
-        Self { commit, budget, spent: 0, grown: 0, has_changes: false, next_packing: PACKING_STEP }
+        Self {
+            commit,
+            budget,
+            spent: 0,
+            grown: 0,
+            has_changes: false,
+            next_packing: PACKING_STEP,
+            last_string_tile: None,
+        }
     }
 
     /// Refuses if this much more memory would pass the budget.
@@ -122,10 +133,22 @@ impl TreeMut<'_> {
 
     /// Replaces the leaf that holds `point`, without reading it.
     pub(crate) fn put(&mut self, point: Point, content: Content) -> Result<()> {
-        let (slot, meter) = self.slot_mut(point)?;
-        *slot = meter.replace(slot, content)?;
+        let (spec, commit) = (self.loader.spec, self.meter.commit);
+        // A string is written straight into a pack, unless others nearby are likely to share its nodes.
+        let is_apart = spec.has_packs()
+            && self.meter.last_string_tile.replace(tile::corner(point))
+                != Some(tile::corner(point));
+        let mut packed = None;
+        let (slot, meter) = self.descend_mut(point, |slot, shift| {
+            shift == spec.leaf_shift() || {
+                let string = content.bytes().filter(|_| is_apart);
+                packed = string.and_then(|it| pack::with_string(slot, shift, point, (commit, it)));
+                packed.is_some()
+            }
+        })?;
+        *slot = meter.replace(slot, packed.unwrap_or(content))?;
         meter.has_changes = true;
-        if meter.spent >= meter.next_packing && self.loader.spec.has_packs() {
+        if meter.spent >= meter.next_packing && spec.has_packs() {
             self.pack();
         }
         Ok(())
@@ -151,7 +174,7 @@ impl TreeMut<'_> {
             return self.fill(area, value);
         };
         self.grow_to_cover(area);
-        let (slot, meter) = self.descend_mut(point, shift)?;
+        let (slot, meter) = self.descend_mut(point, |_, at| at == shift)?;
         *slot = meter.replace(slot, Content::Uniform(value))?;
         meter.has_changes = true;
         Ok(())
@@ -160,17 +183,22 @@ impl TreeMut<'_> {
     /// The slot of the leaf that holds `point`, below nodes that are this commit's own.
     #[inline]
     pub(crate) fn slot_mut(&mut self, point: Point) -> Result<(&mut Slot, &mut Meter)> {
-        self.descend_mut(point, self.loader.spec.leaf_shift())
+        let leaf_shift = self.loader.spec.leaf_shift();
+        self.descend_mut(point, |_, shift| shift == leaf_shift)
     }
 
-    /// Like `slot_mut`, for the slot whose square has the shift `last`.
+    /// Like `slot_mut`, for the first slot on the way that `is_last` accepts, given it and its shift.
     #[inline]
-    fn descend_mut(&mut self, point: Point, last: u8) -> Result<(&mut Slot, &mut Meter)> {
+    fn descend_mut(
+        &mut self,
+        point: Point,
+        mut is_last: impl FnMut(&Slot, u8) -> bool,
+    ) -> Result<(&mut Slot, &mut Meter)> {
         if !self.plane.square().contains(point) {
             self.grow_to_cover(point.into());
         }
         let (mut slot, mut shift) = (&mut self.plane.root, self.plane.shift);
-        while shift > last {
+        while !is_last(slot, shift) {
             if slot.commit != self.meter.commit || !matches!(slot.content, Content::Node(_)) {
                 let node = self.loader.node_to_change(slot, Square::around(point, shift))?;
                 Slot::prefetch(node.iter());
@@ -212,7 +240,7 @@ impl Plane {
     pub(crate) fn settle(&mut self, commit: u64) {
         settle(&mut self.root, self.spec, commit);
         if self.spec.has_packs() {
-            super::pack::pack_changed(&mut self.root, commit);
+            pack::pack_changed(&mut self.root, commit);
         }
     }
 }
