@@ -8,7 +8,7 @@ use bytegrid::world::Layer;
 use bytegrid::{Area, Cell, Result, WorldOptions};
 
 use crate::storage::Storage;
-use crate::{assert_same, lava_at, write_noise};
+use crate::{assert_same, cells, lava_at, noisy_cells, write_noise};
 
 #[test]
 fn each_step_has_at_most_one_sync_and_a_bounded_write() -> Result<()> {
@@ -80,5 +80,34 @@ fn an_idle_world_has_nothing_to_do() -> Result<()> {
     assert!(!world.upkeep(Duration::MAX)?);
     let syncs = storage.state().syncs;
     assert!(!world.upkeep(Duration::ZERO)? && storage.state().syncs == syncs);
+    Ok(())
+}
+
+/// Each commit changes every tile, so writing tiles could never catch up with them.
+#[test]
+fn a_compaction_beside_scattered_commits_leaves_none_of_them_much_work() -> Result<()> {
+    let (storage, area) = (Storage::default(), Area::new((0, 0), (2048, 1024)));
+    storage.state().capacity = Some(u64::MAX);
+    let mut world = WorldOptions::new().manual_upkeep().open_on(storage.clone())?;
+    let mut expected = noisy_cells(1, area);
+    write_noise(&mut world, 1, area).and(world.compact())?;
+    let (upkeep, promotions) = (Upkeep::of(&world), storage.state().promotions);
+    upkeep.start_compaction();
+    for round in (0..).take_while(|_| storage.state().promotions == promotions) {
+        let written = storage.state().bytes_written;
+        let mut tx = world.begin()?;
+        for tile in Area::new((0, 0), (32, 16)).positions() {
+            let (x, y) = (64 * tile.x + round % 64, 64 * tile.y + round / 64);
+            expected[(y * 2048 + x) as usize] = Cell::from_byte(round as u8);
+            tx.set((x, y), Cell::from_byte(round as u8))?;
+        }
+        if round % 3 == 2 { tx.commit_lazy() } else { tx.commit_deferred() }?;
+        assert!(storage.state().bytes_written < written + (1 << 20), "round {round}");
+        (0..4).try_for_each(|_| upkeep.step().map(drop))?;
+    }
+    world.sync()?;
+    assert!(
+        cells(&world, area)? == expected && cells(&*storage.after_a_kill()?, area)? == expected
+    );
     Ok(())
 }

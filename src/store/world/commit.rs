@@ -106,7 +106,7 @@ impl Writer {
         let mut has_work = match record {
             Some(mut record) => {
                 let was_synced = live.with_log(|log| log.unsynced_since.is_none()) == Some(true);
-                self.append(&live, view.commit, &mut record)?;
+                self.append(commits, &live, view.commit, &mut record)?;
                 if kind == CommitKind::Durable {
                     live.sync_commit(view.commit, Barrier::Commit)?;
                 }
@@ -147,7 +147,7 @@ impl Writer {
             let (entry, ledger) = saved.transpose()?.flatten().unzip();
             let mut record = record(&base, &view, entry.as_deref())?;
             self.start_log(commits, &live, &base)?;
-            self.append(&live, view.commit, &mut record)?;
+            self.append(commits, &live, view.commit, &mut record)?;
             if ledger.is_some() {
                 let saved = View { ledger, ..view.duplicate() };
                 self.gauges
@@ -176,9 +176,17 @@ impl Writer {
         self.make_durable(self.latest.get().commit).or_else(|_| self.check())
     }
 
-    fn append(&self, live: &LiveFile, commit: u64, record: &mut [u8]) -> Result<()> {
+    fn append(
+        &self,
+        commits: &mut Commits,
+        live: &LiveFile,
+        commit: u64,
+        record: &mut [u8],
+    ) -> Result<()> {
         let appended = live.append(commit, record, self.gauges.max_stretch.load(Relaxed));
-        appended.inspect_err(|error| self.note_failed_write(error, record.len() as u64))
+        appended.inspect_err(|error| self.note_failed_write(error, record.len() as u64))?;
+        commits.carried = commits.carried.take().and_then(|it| it.with(commit, record));
+        Ok(())
     }
 
     /// Starts a log after `stored`, which is what the file's root holds, unless there is one.

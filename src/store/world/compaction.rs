@@ -1,7 +1,8 @@
 //! Compaction: moving all that is live to a new file, the *successor*, beside the commits.
 //!
 //! 1. Stage the successor, and write the latest view to it.
-//! 2. Catch up with the commits that were made meanwhile, in a few rounds, until little is left.
+//! 2. Catch up with the commits that were made meanwhile, in a few rounds, until little is left. If
+//!    their records are much shorter than their tiles, [carry](super::carried) those instead.
 //! 3. Hold commits, and catch up once more. A commit that comes now helps to finish the job.
 //! 4. Write the successor's header, and sync it.
 //! 5. Under the commit lock, promote it and make it the live file. Then let commits go on.
@@ -13,7 +14,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::growing_file::GrowingFile;
-use super::header::{BODY, Header, HeaderPages};
+use super::header::{BODY, Header, HeaderPages, LogStart};
 use super::live_file::{LiveFile, Log};
 use super::log_writer::LogWriter;
 use super::progress::Progress;
@@ -57,8 +58,12 @@ impl Writer {
         let silent = Progress::default();
         let progress = if occasion == Occasion::Asked { &self.options.progress } else { &silent };
         pause().await;
+        // Only upkeep's compactions have commits beside them.
+        let view =
+            if occasion == Occasion::Due { self.start_carrying() } else { self.latest_entry() };
         let (mut header, mut stored) =
-            successor.write(&out, &self.latest_entry(), Purpose::Compaction, progress).await?;
+            successor.write(&out, &view, Purpose::Compaction, progress).await?;
+        drop(view);
 
         let mut last_round = stored.stored_len();
         for _ in 0..MAX_ROUNDS {
@@ -67,8 +72,11 @@ impl Writer {
             }
             out.file.flush(Barrier::Pacing)?;
             pause().await;
-            let newer = self.latest_entry().rebased(&stored)?;
-            let round = newer.memory() as u64;
+            let round = self.latest_entry().rebased(&stored)?.memory() as u64;
+            if self.choose_carrying(round) {
+                let log = self.carry(&out, stored.commit).await?;
+                return successor.take_over(out, header, stored, Some(log)).await;
+            }
             if round <= LAST_ROUND.max(self.usual_change().saturating_mul(GAIN)) {
                 break;
             }
@@ -76,6 +84,7 @@ impl Writer {
             // the first. They are made to help instead, so that many wait briefly and none waits long.
             let is_behind = round > std::mem::replace(&mut last_round, round) / 2;
             self.gauges.is_compaction_behind.store(is_behind, Relaxed);
+            let newer = self.start_carrying().rebased(&stored)?;
             (header, stored) = successor.write(&out, &newer, Purpose::Checkpoint, &silent).await?;
         }
 
@@ -85,12 +94,17 @@ impl Writer {
             let newest = self.latest.get().rebased(&stored)?;
             (header, stored) = successor.write(&out, &newest, Purpose::Checkpoint, &silent).await?;
         }
-        successor.take_over(out, header, stored, occasion).await
+        let log = if occasion == Occasion::Due {
+            successor.empty_log(&out, stored.commit)?
+        } else {
+            None
+        };
+        successor.take_over(out, header, stored, log).await
     }
 
     /// The latest view, or with history the last one that has an entry. Lazy commits that go on to be saved
     /// as one entry must not be filed as two.
-    fn latest_entry(&self) -> Snapshot {
+    pub(super) fn latest_entry(&self) -> Snapshot {
         let latest = self.latest.get();
         latest.before_lazy_entry().cloned().unwrap_or(latest)
     }
@@ -100,7 +114,7 @@ impl Writer {
         let (successor, out) = Successor::stage(self, Occasion::Due)?;
         let writer = TreeWriter::new(&out, Purpose::Backup).reporting(&self.options.progress);
         let (header, stored) = job::run(writer.write(view, Some(successor.backing.clone())))?;
-        job::run(successor.take_over(out, header, stored, Occasion::Asked))
+        job::run(successor.take_over(out, header, stored, None))
     }
 }
 
@@ -129,26 +143,29 @@ impl<'a> Successor<'a> {
         writer.write(view, Some(self.backing.clone())).await
     }
 
-    /// Steps 4 and 5. `stored` is the view that `header` names.
+    fn empty_log(&self, out: &GrowingFile, commit: u64) -> Result<Option<(LogStart, LogWriter)>> {
+        match LogWriter::new(out, commit, self.writer.gauges.max_stretch.load(Relaxed)) {
+            Ok(mut log) => Ok(Some((log.position(), log))),
+            // There will be room for it once the old file has gone.
+            Err(error) if error.is_disk_full() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Steps 4 and 5. `stored` is the view that `header` names, and `log` has any commits since.
     async fn take_over(
         &self,
         out: GrowingFile,
         mut header: Header,
-        stored: View,
-        occasion: Occasion,
+        mut stored: View,
+        log: Option<(LogStart, LogWriter)>,
     ) -> Result<()> {
-        let (writer, mut log) = (self.writer, Log::None);
-        if occasion == Occasion::Due {
-            let max_stretch = writer.gauges.max_stretch.load(Relaxed);
-            match LogWriter::new(&out, stored.commit, max_stretch) {
-                Ok(mut started) => {
-                    (header.log, log) = (Some(started.position()), Log::Own(started))
-                }
-                // There will be room for it once the old file has gone.
-                Err(error) if error.is_disk_full() => {}
-                Err(error) => return Err(error),
-            }
+        let (writer, stored_len, (start, log)) = (self.writer, stored.stored_len(), log.unzip());
+        if log.as_ref().is_some_and(|log| log.len > 0) {
+            stored = writer.latest.get().rebased(&stored)?;
         }
+        header.log = start;
+        let log = log.map_or(Log::None, Log::Own);
         out.file.write(0, &header.encode_both())?;
         out.file.flush(Barrier::Successor)?;
         pause().await;
@@ -167,7 +184,7 @@ impl<'a> Successor<'a> {
         writer.gauges.past_growth.fetch_add(old_len, Relaxed);
         writer.note_all_stored(&mut commits, stored.commit);
         let live = LiveFile::new(out, HeaderPages::new(header), log, writer.health.clone());
-        let (old, stored_len) = (writer.live.swap(Arc::new(live)), stored.stored_len());
+        let old = writer.live.swap(Arc::new(live));
         writer.replace_latest(&mut commits, stored, stored_len);
         writer.retire(old);
         log::info!("compacted {:?} from {old_len} to {new_len} bytes", writer.name);
@@ -177,7 +194,9 @@ impl<'a> Successor<'a> {
 
 impl Drop for Successor<'_> {
     fn drop(&mut self) {
-        self.writer.commits.lock().are_held = false;
+        let mut commits = self.writer.commits.lock();
+        (commits.are_held, commits.carried) = (false, None);
+        drop(commits);
         self.writer.gauges.is_compaction_behind.store(false, Relaxed);
         let _ = self.writer.ask_backend("discard a copy of", |backend| {
             backend.discard();

@@ -16,6 +16,7 @@
 mod api;
 mod appender;
 mod builder;
+mod carried;
 mod checkpoint;
 mod closing;
 mod commit;

@@ -54,7 +54,7 @@ impl Default for WorldOptions {
             existing: Existing::Refuse,
             cache: 256 << 20,
             unsaved: 128 << 20,
-            log: 32 << 20,
+            log: 64 << 20,
             sync_within: Duration::from_secs(1),
             save_within: Duration::from_secs(5),
             progress: Progress::default(),
@@ -94,7 +94,7 @@ impl WorldOptions {
         Self { unsaved: bytes, ..self }
     }
 
-    /// The length of log that starts a checkpoint: 32 MiB by default. It bounds the time to open a file
+    /// The length of log that starts a checkpoint: 64 MiB by default. It bounds the time to open a file
     /// that a writer has open, or did not close.
     pub fn log(self, bytes: usize) -> Self {
         Self { log: bytes, ..self }

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use super::carried::Carried;
 use super::fair_mutex::{FairMutex, lock};
 use super::growing_file::GrowingFile;
 use super::header::HeaderPages;
@@ -61,6 +62,8 @@ pub(super) struct Commits {
     pub(super) last_logged: Option<Snapshot>,
     /// Whether a compaction is in its last round, during which there may be no commit.
     pub(super) are_held: bool,
+    /// The records that a compaction may copy to its successor.
+    pub(super) carried: Option<Carried>,
 }
 
 /// What commits and upkeep tell each other without the commit lock.
