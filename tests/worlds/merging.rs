@@ -82,6 +82,38 @@ fn a_chest_that_both_sides_move_is_not_doubled() -> Result<()> {
 }
 
 #[test]
+fn a_barrel_that_both_sides_move_is_not_doubled_though_others_like_it_move_too() -> Result<()> {
+    // Each side's moves are of the barrels in rows 0, 10 and 20, to these columns.
+    let cases = [
+        ([5, 5, 0], [9, 0, 0], [0].as_slice(), [[5, 5, 0], [9, 5, 0]]),
+        ([5, 5, 0], [0, 9, 9], &[10], [[5, 5, 9], [5, 9, 9]]),
+        ([5, 5, 0], [5, 0, 9], &[], [[5, 5, 9], [5, 5, 9]]),
+    ];
+    for (ours, theirs, rows_in_conflict, expected) in cases {
+        let moves = |tx: &mut Transaction<'_>, columns: [i32; 3]| {
+            let mut moves = columns.into_iter().zip([0, 10, 20]);
+            moves.try_for_each(|(x, y)| tx.move_block((0, y), (x, y)).map(drop))
+        };
+        let (conflicts, worlds) = merged(
+            &|tx| {
+                [0, 10, 20].into_iter().try_for_each(|y| tx.place_block((0, y), id(1), &Shape::O))
+            },
+            &|tx| moves(tx, ours),
+            &|tx| moves(tx, theirs),
+        );
+        for (world, columns) in worlds.iter().zip(expected) {
+            assert_eq!(world.count_blocks()?, 3, "{ours:?} and {theirs:?}");
+            for at in columns.into_iter().zip([0, 10, 20]) {
+                assert!(world.block_at(at)?.is_some(), "{at:?} of {ours:?} and {theirs:?}");
+            }
+        }
+        let named = rows_in_conflict.iter().map(|y| format!("the block at cell (0, {y})"));
+        assert_eq!(conflicts, Vec::from_iter(named));
+    }
+    Ok(())
+}
+
+#[test]
 fn two_new_kinds_with_one_id_both_keep_their_blocks() -> Result<()> {
     let build = |tx: &mut Transaction<'_>, name, x| {
         tx.declare_kind(Kind::new(name, Shape::O), 2)

@@ -114,12 +114,15 @@ fn groups(changes: [&Changes; 2]) -> Vec<Vec<Step<'_>>> {
             .for_each(|point| unite(&mut leads, *on_cells.entry(point).or_insert(at), at));
         alike.entry((side, block.id, block.shape.cell_count(), &block.data)).or_default().push(at);
     }
-    // Where a side removed one block and placed just one like it, it has moved that block.
-    for pair in alike.into_values() {
-        if let [first, second] = pair[..]
-            && steps[first].is_placed != steps[second].is_placed
-        {
-            unite(&mut leads, first, second);
+    let mut sides_taking = HashMap::<_, usize>::new();
+    let keys =
+        steps.iter().map(|it| (it.is_placed, it.block.top_left, &it.block.shape, &it.block.data));
+    keys.clone().for_each(|key| *sides_taking.entry(key).or_default() += 1);
+    let is_shared = Vec::from_iter(keys.map(|key| sides_taking[&key] > 1));
+    for alike in alike.into_values() {
+        let (placed, removed) = alike.into_iter().partition(|&at| steps[at].is_placed);
+        for (from, to) in moves(removed, placed, &is_shared) {
+            unite(&mut leads, from, to);
         }
     }
     let mut groups = BTreeMap::<usize, Vec<_>>::new();
@@ -127,6 +130,27 @@ fn groups(changes: [&Changes; 2]) -> Vec<Vec<Step<'_>>> {
         groups.entry(first_of(&mut leads, at)).or_default().push(step);
     }
     groups.into_values().collect()
+}
+
+/// Pairs the steps by which one side removed blocks with those by which it placed blocks just like them,
+/// where they must be taken together. `is_shared` tells which steps the other side took too.
+fn moves(
+    mut removed: Vec<usize>,
+    mut placed: Vec<usize>,
+    is_shared: &[bool],
+) -> Vec<(usize, usize)> {
+    if let (&[from], &[to]) = (&removed[..], &placed[..]) {
+        return vec![(from, to)];
+    }
+    // Nothing tells which block went where, but the counts tell how many of those that both sides
+    // removed this side has put somewhere of its own. Only those could be doubled.
+    let mut agreed = placed.extract_if(.., |to| is_shared[*to]).count();
+    let mut contested =
+        placed.len().saturating_sub(removed.iter().filter(|&&from| !is_shared[from]).count());
+    let take_one = |count: &mut usize| count.checked_sub(1).map(|rest| *count = rest).is_some();
+    removed
+        .retain(|&from| !is_shared[from] || (!take_one(&mut agreed) && take_one(&mut contested)));
+    removed.into_iter().zip(placed).filter(|&(from, _)| is_shared[from]).collect()
 }
 
 fn first_of(leads: &mut [usize], mut at: usize) -> usize {
