@@ -248,6 +248,27 @@ fn a_copy_made_while_a_writer_came_and_checkpointed_is_refused() {
 }
 
 #[test]
+fn a_copy_made_while_a_writer_came_and_went_is_refused_though_it_looks_closed() {
+    let (dir, path) = scratch();
+    let (before, cells, _) = saved(&path);
+    blank_rows(&path, 0..630).unwrap();
+    let (after, copy) = (fs::read(&path).unwrap(), dir.path().join("copy"));
+    for seam in (1..=10).map(|pages| cells + pages * PAGE) {
+        fs::write(&copy, [&before[..seam], &after[seam..]].concat()).unwrap();
+        assert_refused(map(&copy), "mix of commits");
+        assert_refused(open(&copy), "mix of commits");
+    }
+}
+
+#[test]
+fn a_bad_header_page_is_named() {
+    let (_dir, path) = scratch();
+    saved(&path);
+    overwrite(&path, PAGE + 99, &[1]);
+    assert_refused(open(&path), "header page 1 fails its checksum");
+}
+
+#[test]
 fn scans_see_damage_in_a_page_that_should_be_blank() {
     let (_dir, path) = scratch();
     drop(create(&path, (4096, 100)));

@@ -126,7 +126,7 @@ fn mix(mut z: u64) -> u64 {
     z ^ z >> 31
 }
 
-/// Where the table starts and the closed file ends, by the first slot.
+/// Where the table starts and the closed file ends, by the first header.
 fn layout(image: &[u8]) -> Option<(usize, usize)> {
     let [bricks, width, height, capacity] = [12, 16, 20, 24].map(|at| number(image, at, 4));
     let area = width.checked_mul(height).filter(|&area| area.max(capacity) < image.len())?;

@@ -37,7 +37,8 @@ pub struct Image<F = DiskFile> {
 impl<F: Contents> Image<F> {
     /// Replays any log into `memory`, which must then be writable. Nothing is written to the file.
     ///
-    /// A file that was not closed is [checked in full](Self::check_not_mixed), unless `allow_mix` is true.
+    /// A file that may be a mix of commits is [checked in full](Self::check_not_mixed), unless `allow_mix`
+    /// is true.
     pub(crate) fn new(
         file: F,
         state: &FileState,
@@ -65,8 +66,10 @@ impl<F: Contents> Image<F> {
             catalog: Catalog::new(),
             tracker: Tracker::default(),
         };
-        if state.has_log && !allow_mix {
-            image.check_not_mixed()?;
+        match state.has_log {
+            _ if allow_mix => {}
+            true => image.check_not_mixed()?,
+            false => image.check_closed_not_mixed()?,
         }
         labels::check(image.bytes(Region::Labels)).map_err(|error| image.file.damaged(error))?;
         image.catalog = Catalog::from_bytes(image.bytes(Region::Catalog))

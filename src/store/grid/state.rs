@@ -55,9 +55,9 @@ impl FileState {
         let flaw = match &sound[..] {
             _ if has_log => None,
             _ if len != end => Some(format!("it has {len} bytes, but should have {end}")),
-            [_] => Some(format!("header slot {} fails its checksum", 1 - copy)),
+            [_] => Some(format!("header page {} fails its checksum", 1 - copy)),
             [(_, first), (_, second)] if first != second => {
-                Some("its two header slots differ".into())
+                Some("its two header pages differ".into())
             }
             _ => None,
         };
@@ -76,7 +76,7 @@ fn unreadable(file: &impl Contents, headers: &[u8], len: u64) -> Error {
         true if len < BODY as u64 => {
             file.damaged(format!("it is truncated: {len} bytes do not hold the header"))
         }
-        true => file.damaged("neither header slot is sound"),
+        true => file.damaged("neither header page is sound"),
         false if len == 0 => foreign("it is empty"),
         false if headers[1..].starts_with(&MAGIC[1..6]) => {
             file.damaged("its line endings were converted, as if it were text")

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::checksum;
 use super::image::Image;
+use super::layout::pages_of;
 use super::replay::replay;
 use super::state::FileState;
 use crate::encoding::region::Region;
@@ -16,6 +17,8 @@ use crate::store::fs::Contents;
 
 /// Checking stops at this many bad pages.
 const MAX_REPORTED: usize = 100;
+/// Opening a closed file reads its table if that has at most this many pages, which cover 4 GiB.
+const MAX_TABLE_PAGES: usize = 1025;
 
 impl<F: Contents> Grid<Image<F>> {
     pub(crate) fn verify_all(&self) -> Result<()> {
@@ -68,16 +71,38 @@ impl<F: Contents> Image<F> {
     /// Its body can then hold pages of commits that its log does not, and nothing but their checksums
     /// tells it from a file that a crash left behind.
     pub(crate) fn check_not_mixed(&self) -> Result<()> {
-        let mut checked = self.check_pages(|_| true);
-        if let Err(Error::Damaged { damage, .. }) = &mut checked {
+        self.check_pages(|_| true).map_err(|error| self.as_mix(error, "it was not closed and"))
+    }
+
+    /// Refuses a copy whose header was read before a writer came, and its table after.
+    ///
+    /// The table then does not add up to the header's digest, and only in that case are the pages read.
+    /// Rot is let through, so that it can be repaired. In the table alone, it leaves pages that add up to
+    /// the digest. A page that is lost together with its checksum leaves none that fails.
+    pub(crate) fn check_closed_not_mixed(&self) -> Result<()> {
+        let table = pages_of(self.layout.table.clone());
+        if self.data_pages(table).nth(MAX_TABLE_PAGES).is_some()
+            || self.table_digest() == self.tail.digest
+        {
+            return Ok(());
+        }
+        let term = |page| checksum::digest_term(page, checksum::of_page(self.page(page)));
+        if self.suspect_pages().map(term).fold(0, u64::wrapping_add) == self.tail.digest {
+            return Ok(());
+        }
+        self.check_these(self.suspect_pages()).map_err(|error| self.as_mix(error, "it"))
+    }
+
+    fn as_mix(&self, mut error: Error, subject: &str) -> Error {
+        if let Error::Damaged { damage, .. } = &mut error {
             damage.push(Damage::Other(format!(
-                "it was not closed and does not match commit {}, its last, so it may be a truncated or \
-                 unfinished copy that holds a mix of commits: copy it again, or read it as it is \
-                 with `MappedGrid::open_unverified`",
+                "{subject} does not match commit {}, its last, so it may be a truncated or unfinished \
+                 copy that holds a mix of commits: copy it again, or read it as it is with \
+                 `MappedGrid::open_unverified`",
                 self.tail.commit
             )));
         }
-        checked
+        error
     }
 
     /// Lists the pages that have a checksum or hold data. No other page can be wrong.

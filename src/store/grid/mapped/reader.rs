@@ -17,8 +17,8 @@ use crate::store::grid::state::FileState;
 
 /// A file mapped for reading. It has every reading method of [`Grid`].
 ///
-/// Opening a closed file costs the same at any size (except on tmpfs, where the time grows with the
-/// data held), and pages are read as they are touched. Those reads are not checksummed:
+/// Opening a closed file reads at most 4 MiB of checksums at any size (though on tmpfs the time grows
+/// with the data held), and pages are read as they are touched. Those reads are not checksummed:
 /// [`verify`](Self::verify) and [`Grid::load`] are.
 ///
 /// ```
@@ -71,8 +71,8 @@ impl MappedGrid {
         Self::open_shared(path.as_ref(), false, unsafe { Contract::accept() })
     }
 
-    /// Like [`open`](Self::open), but accepts a file that was not closed and has damaged pages, to
-    /// rescue what can be read. Its cells may be a mix of several commits.
+    /// Like [`open`](Self::open), but accepts a file that looks like an unfinished copy, to rescue
+    /// what can be read. Its cells may be a mix of several commits.
     ///
     /// # Safety
     ///
