@@ -1,46 +1,12 @@
-//! A back end of your own: a world in a folder, with the bits of each byte reversed, so that a player
-//! cannot read the save at a glance. It syncs a folder, which needs Unix.
-//!
-//! ```text
-//! cargo run --example backend [FOLDER]
-//! ```
+//! A back end of your own, which keeps a world in a folder. It syncs that folder, which needs Unix.
+//! Run it with `cargo run --example backend [FOLDER]`.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::{fs, io};
 
-use bytegrid::backend::{Backend, File, PromoteError, Source};
+use bytegrid::backend::{Backend, File, PromoteError};
 use bytegrid::{Terrain, WorldOptions};
-
-/// Reversing keeps each byte in its place and keeps zeroes as they are, as a file must.
-struct Reversed(fs::File);
-
-impl Source for Reversed {
-    fn len(&self) -> io::Result<u64> {
-        self.0.len()
-    }
-
-    fn read_at(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
-        Source::read_at(&self.0, offset, bytes)?;
-        bytes.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
-        Ok(())
-    }
-}
-
-impl File for Reversed {
-    fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
-        let reversed: Vec<_> = bytes.iter().map(|byte| byte.reverse_bits()).collect();
-        File::write_at(&self.0, offset, &reversed)
-    }
-
-    fn set_len(&self, len: u64) -> io::Result<()> {
-        self.0.set_len(len)
-    }
-
-    fn sync(&self) -> io::Result<()> {
-        self.0.sync_all()
-    }
-}
 
 struct Folder {
     path: PathBuf,
@@ -56,13 +22,13 @@ impl Backend for Folder {
         self.handle.sync_all()?;
         match fs::File::options().read(true).write(true).open(self.path.join("live")) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            opened => Ok(Some(Arc::new(Reversed(opened?)))),
+            opened => Ok(Some(Arc::new(opened?))),
         }
     }
 
     fn stage(&mut self) -> io::Result<Arc<dyn File>> {
         self.discard();
-        Ok(Arc::new(Reversed(fs::File::create_new(self.path.join("staged"))?)))
+        Ok(Arc::new(fs::File::create_new(self.path.join("staged"))?))
     }
 
     /// A rename is atomic, and old snapshots go on reading the file that it replaces.

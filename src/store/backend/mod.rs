@@ -59,6 +59,47 @@ use crate::world::source::SourceExt;
 ///   [`StorageFull`](io::ErrorKind::StorageFull), and one that only overwrites should not need any.
 ///
 /// Calls may come from several threads at once, but writes never overlap each other.
+///
+/// # Example
+///
+/// A [`std::fs::File`] is one already. This one reverses the bits of each byte, so that a player cannot
+/// read the save at a glance.
+///
+/// ```
+/// use std::{fs, io};
+///
+/// use bytegrid::backend::{File, Source};
+///
+/// // Reversing keeps each byte in its place and keeps zeroes as they are, as a file must.
+/// struct Reversed(fs::File);
+///
+/// impl Source for Reversed {
+///     fn len(&self) -> io::Result<u64> {
+///         self.0.len()
+///     }
+///
+///     fn read_at(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+///         Source::read_at(&self.0, offset, bytes)?;
+///         bytes.iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+///         Ok(())
+///     }
+/// }
+///
+/// impl File for Reversed {
+///     fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+///         let reversed: Vec<_> = bytes.iter().map(|byte| byte.reverse_bits()).collect();
+///         File::write_at(&self.0, offset, &reversed)
+///     }
+///
+///     fn set_len(&self, len: u64) -> io::Result<()> {
+///         self.0.set_len(len)
+///     }
+///
+///     fn sync(&self) -> io::Result<()> {
+///         self.0.sync_all()
+///     }
+/// }
+/// ```
 pub trait File: Source {
     /// Writes all of `bytes`. The file grows if it is too short, and any gap reads as zeroes.
     fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()>;
