@@ -4,6 +4,7 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use bytegrid::backend::Source;
+use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -35,6 +36,13 @@ impl Source for Remote {
         }
         let read = Python::attach(|py| -> PyResult<PyBackedBytes> {
             Ok(self.file.call_method1(py, "read", (offset, bytes.len()))?.extract(py)?)
+        });
+        // What is not an `Exception`, such as Ctrl-C, must not be taken for a failed request.
+        let read = read.map_err(|error| {
+            match Python::attach(|py| error.is_instance_of::<PyException>(py)) {
+                true => io::Error::from(error),
+                false => io::Error::new(ErrorKind::Interrupted, error),
+            }
         })?;
         io::Read::read_exact(&mut &*read, bytes)
     }

@@ -146,6 +146,19 @@ def test_a_failed_request_raises_and_can_be_tried_again(heat, server):
     assert_array_equal(now.read(AREA, "heat"), heat)
 
 
+def test_ctrl_c_during_a_request_is_not_tried_again(heat, server, monkeypatch):
+    now = bytegrid.open(server.url)
+
+    def interrupted_once(*_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("bytegrid._remote.RemoteFile.read", interrupted_once)
+    with pytest.raises(KeyboardInterrupt):
+        now.read(AREA, "heat")
+    assert_array_equal(now.read(AREA, "heat"), heat)
+
+
 def test_a_server_with_no_ranges_is_named_without_its_query(heat, server):
     server.has_ranges = False
     with pytest.raises(OSError, match="does not serve ranges") as caught:

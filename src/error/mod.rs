@@ -306,6 +306,16 @@ impl Error {
     pub(crate) fn invalid(what: &'static str, cause: impl Into<String>) -> Self {
         Self::Invalid { what, cause: cause.into() }
     }
+
+    /// For work that may fail with no harm, or be tried another way. It gives the error back to be
+    /// ignored, unless a source was interrupted, which must end the whole call.
+    pub(crate) fn unless_interrupted(self) -> Result<Self> {
+        match &self {
+            #[cfg(feature = "std")]
+            Self::Io { cause, .. } if cause.kind() == io::ErrorKind::Interrupted => Err(self),
+            _ => Ok(self),
+        }
+    }
 }
 
 /// Refuses a size past the limits.

@@ -53,7 +53,7 @@ impl Engine {
         pos: Pos,
         budget: u64,
     ) -> Result<Option<Room<P>>> {
-        self.routing.begin(ground, self.memory_limit);
+        self.routing.begin(ground, self.memory_limit)?;
         let allowance = &mut self.allowance(budget);
         let query = &mut Query { ground, prepared: &mut self.routing.prepared, allowance };
         Ok(self.routing.rooms.find(query, pos, u64::MAX)?.map(|number| {
@@ -68,7 +68,7 @@ impl Engine {
         goals: &[Rect],
         budget: u64,
     ) -> Result<Distances<P>> {
-        self.routing.begin(ground, self.memory_limit);
+        self.routing.begin(ground, self.memory_limit)?;
         let allowance = &mut self.allowance(budget);
         self.routing.best_first.reset(ground.rule.movement, goals, None, 0.0)?;
         self.routing.best_first.run(
@@ -89,7 +89,7 @@ impl Engine {
         goals: Places,
         budget: u64,
     ) -> Result<Option<Route<P>>> {
-        self.routing.begin(ground, self.memory_limit);
+        self.routing.begin(ground, self.memory_limit)?;
         let mut search = Search::new(from, goals, budget, self.memory_limit)?;
         loop {
             if let Poll::Ready(route) = search.resume(ground, &mut self.routing, u64::MAX)? {

@@ -135,7 +135,7 @@ impl WorldSearcher {
         let (ground, from, goals) = self.route_query(world, &data, from.into(), &to.into())?;
         let mut routing =
             self.spare.with(Option::take).unwrap_or_else(|| self.engine.routing.sibling().into());
-        routing.begin(&ground, memory_limit);
+        routing.begin(&ground, memory_limit)?;
         let search = Search::new(from, goals, self.budget, memory_limit)?;
         Ok(RouteSearch::new(world, ground, search, routing, self.spare.clone()))
     }

@@ -18,6 +18,9 @@ pub trait Source: Send + Sync {
 
     /// Fills all of `bytes` from `offset` on, or fails with
     /// [`UnexpectedEof`](ErrorKind::UnexpectedEof) if there are too few.
+    ///
+    /// After most errors, the bytes may be asked for again in another way. To cancel the call that needs
+    /// them, as on Ctrl-C, fail with [`Interrupted`](ErrorKind::Interrupted).
     fn read_at(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()>;
 
     /// What error messages call it.

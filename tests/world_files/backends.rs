@@ -1,17 +1,20 @@
 //! Worlds in bytes, on read-only sources, and on back ends other than the file system.
 
 use std::fs;
-use std::io::Cursor;
+use std::io::{self, Cursor};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::time::Duration;
 
-use bytegrid::backend::{FileSystem, Memory, Pool};
+use bytegrid::backend::{FileSystem, Memory, Pool, Source};
+use bytegrid::search::{Movement, Rules, WorldSearcher};
 use bytegrid::world::Snapshot;
 use bytegrid::{Area, Error, Result, World, WorldOptions};
 
 use crate::storage::{Reading, Storage};
 use crate::{
-    assert_refused, assert_same, cells, furnish, lava_at, len, noisy_cells, quick, scratch,
+    assert_refused, assert_same, cells, furnish, lava_at, len, noise, noisy_cells, quick, scratch,
     write_noise,
 };
 
@@ -186,5 +189,46 @@ fn a_source_with_a_log_gives_its_last_commit() -> Result<()> {
     (0..3).try_for_each(|round| furnish(&mut world, round).map(drop))?;
     world.upkeep(Duration::MAX)?;
     assert_same(&*Snapshot::from_source(Cursor::new(memory.to_bytes()))?, &world);
+    Ok(())
+}
+
+/// A source that is interrupted once, after this many more reads.
+struct Interrupting(Cursor<Arc<[u8]>>, AtomicI64);
+
+impl Source for Interrupting {
+    fn len(&self) -> io::Result<u64> {
+        self.0.len()
+    }
+
+    fn read_at(&self, offset: u64, bytes: &mut [u8]) -> io::Result<()> {
+        match self.1.fetch_sub(1, Relaxed) {
+            0 => Err(io::ErrorKind::Interrupted.into()),
+            _ => self.0.read_at(offset, bytes),
+        }
+    }
+}
+
+#[test]
+fn an_interrupted_read_is_never_tried_again_or_passed_over() -> Result<()> {
+    let (mut world, area) = (World::new(), Area::new((0, 0), (640, 128)));
+    let mut tx = world.begin()?;
+    let costs = tx.add_layer("costs", 1_u8)?;
+    tx.write(area, costs, &Vec::from_iter(noise(1, 640 * 128).iter().map(|byte| byte | 1)))?;
+    tx.set_bounds(area).and(tx.commit())?;
+    let bytes = Arc::<[u8]>::from(world.to_bytes()?);
+    for reads in 0.. {
+        let source = Arc::new(Interrupting(Cursor::new(bytes.clone()), reads.into()));
+        let outcome = Snapshot::from_source(source.clone()).and_then(|now| {
+            // So many reads of one cell bring the tiles around it into memory.
+            (0..99).try_for_each(|_| now.value((0, 0), costs).map(drop))?;
+            let rules = Rules::new(Movement::new()).cost_layer(costs);
+            WorldSearcher::new(rules).route(&now, (0, 0), (639, 127))
+        });
+        if source.1.load(Relaxed) >= 0 {
+            assert!(reads > 6 && outcome?.is_some());
+            break;
+        }
+        assert_refused(outcome.map(|_| reads), "interrupted");
+    }
     Ok(())
 }

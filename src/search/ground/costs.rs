@@ -176,18 +176,20 @@ impl Ground<'_> {
 
     /// A cost that no straight step in the area is below. For a layer whose values are costs, that
     /// takes reading all its tiles, and so the answer is `None` if it has more than `tiles`.
-    pub(crate) fn least_cost(&self, tiles: u64) -> Option<f64> {
-        self.rule.cell_layers.iter().try_fold(
-            self.rule.movement.least_cost().into(),
-            |least: f64, term| {
-                let factor = match &term.effect {
-                    Effect::Extra(_) => 1.0,
-                    Effect::Value => self.data.least(&term.layer, self.area, tiles)?,
-                    Effect::Table(table) => table.iter().copied().fold(SHUT, f64::min),
-                };
-                Some((least * factor).min(MAX_COST))
-            },
-        )
+    pub(crate) fn least_cost(&self, tiles: u64) -> Result<Option<f64>> {
+        let mut least = f64::from(self.rule.movement.least_cost());
+        for term in &self.rule.cell_layers {
+            let factor = match &term.effect {
+                Effect::Extra(_) => Some(1.0),
+                // A route may not need the tile that cannot be read.
+                Effect::Value => (self.data.least(&term.layer, self.area, tiles))
+                    .or_else(|error| error.unless_interrupted().map(|_| None))?,
+                Effect::Table(table) => Some(table.iter().copied().fold(SHUT, f64::min)),
+            };
+            let Some(factor) = factor else { return Ok(None) };
+            least = (least * factor).min(MAX_COST);
+        }
+        Ok(Some(least))
     }
 }
 

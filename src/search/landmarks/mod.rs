@@ -81,11 +81,11 @@ impl Landmarks {
         start: Pos,
         [until, most]: [u64; 2],
         memory: usize,
-    ) -> Upkeep {
+    ) -> Result<Upkeep> {
         // This reads tiles that the route may not need, so an error here is not the query's.
-        self.try_to_maintain(query, start, [until, most], memory).unwrap_or_else(|_| {
+        self.try_to_maintain(query, start, [until, most], memory).or_else(|error| {
             *self = Self::default();
-            Upkeep::Done(None)
+            error.unless_interrupted().map(|_| Upkeep::Done(None))
         })
     }
 

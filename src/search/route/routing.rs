@@ -4,6 +4,7 @@ use alloc::sync::Arc;
 
 use super::best_first::BestFirst;
 use super::jump::Jumper;
+use crate::error::Result;
 use crate::geometry::{Pos, Rect};
 use crate::search::ground::Ground;
 use crate::search::kept::Kept;
@@ -28,11 +29,17 @@ pub(crate) struct Routing {
 
 impl Routing {
     /// Starts a query, and forgets what does not hold for its ground.
-    pub(in crate::search) fn begin(&mut self, ground: &Ground<'_>, memory_limit: usize) {
+    pub(in crate::search) fn begin(
+        &mut self,
+        ground: &Ground<'_>,
+        memory_limit: usize,
+    ) -> Result<()> {
         if !self.prepared.begin(ground, memory_limit) {
             self.rooms.clear();
-            self.least = ground.least_cost(0);
+            self.least = None;
+            self.least = ground.least_cost(0)?;
         }
+        Ok(())
     }
 
     /// Returns new working memory that shares this one's tiles and landmarks.

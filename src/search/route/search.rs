@@ -159,7 +159,7 @@ impl Search {
                 Phase::Restart => self.restart(ground, routing)?,
                 Phase::Run => self.run(ground, routing, deadline != u64::MAX)?,
                 Phase::Explore { end, until } => {
-                    self.explore(ground, routing, end, until, deadline)
+                    self.explore(ground, routing, end, until, deadline)?
                 }
                 Phase::Decide => self.decide(ground, routing)?,
                 Phase::Landmarks { most } => {
@@ -168,7 +168,8 @@ impl Search {
                     // Every call must get somewhere, however little effort it is given.
                     let (until, memory) =
                         (deadline.max(query.prepared.effort + 1), self.memory_limit / 4);
-                    match landmarks.with(|it| it.maintain(query, self.from, [until, most], memory))
+                    match landmarks
+                        .with(|it| it.maintain(query, self.from, [until, most], memory))?
                     {
                         Upkeep::Paused => self.phase,
                         Upkeep::Done(bound) => {
@@ -251,23 +252,26 @@ impl Search {
         end: usize,
         until: u64,
         deadline: u64,
-    ) -> Phase {
+    ) -> Result<Phase> {
         let goals = if are_few(&self.goals) { &self.goals[..] } else { &[] };
         let mut ends = iter::once(self.from).chain(goals.iter().flat_map(|goal| goal.positions()));
-        let Some(pos) = ends.nth(end) else { return Phase::Decide };
+        let Some(pos) = ends.nth(end) else { return Ok(Phase::Decide) };
         let effort = until.min(deadline).saturating_sub(routing.prepared.effort).max(1);
         let query =
             &mut Query { ground, prepared: &mut routing.prepared, allowance: &mut self.extra };
-        let room = routing.rooms.find(query, pos, effort);
+        let room = match routing.rooms.find(query, pos, effort) {
+            Err(error) => Err(error.unless_interrupted()?),
+            found => found,
+        };
         let is_settled = matches!(room, Ok(Some(_))) || routing.is_obstacle(pos);
         if room.is_ok() && !is_settled && routing.prepared.effort < until {
-            return self.phase;
+            return Ok(self.phase);
         }
         self.is_connected = routing.is_connected(self.from, &self.goals);
-        match self.is_connected {
+        Ok(match self.is_connected {
             None if is_settled || end == 0 => self.exploring(routing, end + 1),
             _ => Phase::Decide,
-        }
+        })
     }
 
     fn decide(&mut self, ground: &Ground<'_>, routing: &mut Routing) -> Result<Phase> {
@@ -288,7 +292,7 @@ impl Search {
         }
         // Until the least cost is known, the search spreads evenly in all directions.
         if routing.least.is_none() {
-            routing.least = ground.least_cost(effort / 128);
+            routing.least = ground.least_cost(effort / 128)?;
             self.is_jumping = routing.least.is_some_and(|least| least > 0.0);
             if self.is_jumping && matches!(next, Phase::Run) {
                 next = Phase::Restart;

@@ -57,8 +57,8 @@ pub(crate) trait Searchable {
 
     /// A number that no valid cost in the layer is below, within `rect`. It is `None` if finding
     /// one would take reading more than this many tiles.
-    fn least(&self, _layer: &LayerKey, _rect: Rect, _tiles: u64) -> Option<f64> {
-        None
+    fn least(&self, _layer: &LayerKey, _rect: Rect, _tiles: u64) -> Result<Option<f64>> {
+        Ok(None)
     }
 
     /// The layer, and whether it is an edge layer.

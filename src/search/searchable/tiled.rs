@@ -156,24 +156,25 @@ impl Searchable for Tiled<'_> {
         Ok(Some(rows))
     }
 
-    fn least(&self, layer: &LayerKey, rect: Rect, tiles: u64) -> Option<f64> {
+    fn least(&self, layer: &LayerKey, rect: Rect, tiles: u64) -> Result<Option<f64>> {
         let (tree, area) = (self.view.tree(layer.plane), Point::from_rect(rect));
         // The tiles are counted before any is read. A slot with one value counts as a 64th of one.
-        let (mut walk, mut room) = (tree.walk(area), (tiles + 1).checked_mul(64)? - 1);
+        let (mut walk, mut room) = (tree.walk(area), (tiles + 1).saturating_mul(64) - 1);
         while let Some(found) = walk.next_where(|_, _| true) {
-            room =
-                room.checked_sub(if found.ok()?.1.content.uniform().is_some() { 1 } else { 64 })?;
+            let size = if found?.1.content.uniform().is_some() { 1 } else { 64 };
+            let Some(left) = room.checked_sub(size) else { return Ok(None) };
+            room = left;
         }
-        let decode = with_value_type!(self.info(layer.id).ok()?.value_type, T => decode::<T>);
+        let decode = with_value_type!(self.info(layer.id)?.value_type, T => decode::<T>);
         let (mut least, mut values) = (f64::INFINITY, Vec::new());
         for found in tree.pieces(area) {
-            let (piece, leaf) = found.ok()?;
+            let (piece, leaf) = found?;
             decode(&leaf, piece, None, &mut values);
             least = values.iter().fold(least, |least, &value| {
                 if value >= 0.0 && value < least { value } else { least }
             });
         }
-        Some(least.abs())
+        Ok(Some(least.abs()))
     }
 
     fn layer(&self, name: &LayerName, test: Option<ValueTest>) -> Result<(LayerKey, bool)> {

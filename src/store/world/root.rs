@@ -78,7 +78,7 @@ fn read_either(
                 let view = decode(&mut Reader(&bytes), end);
                 return Ok((view.ok_or_else(|| file.damage("its root is malformed"))?, place));
             }
-            Err(error) => failure = Some(error),
+            Err(error) => failure = Some(error.unless_interrupted()?),
         }
     }
     Err(failure.expect("a root has at least one copy"))

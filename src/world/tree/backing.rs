@@ -59,7 +59,7 @@ impl Backing {
     /// The bytes at `place`, or `None` if they are damaged. If reads are joined, all of `span`, which
     /// includes the place, may be fetched.
     pub(crate) fn read_within(&self, place: Place, span: Range<u64>) -> Result<Option<Vec<u8>>> {
-        match self.read_from_span(place, span) {
+        match self.read_from_span(place, span).transpose()? {
             Some(bytes) => Ok(Some(bytes)),
             None => self.read(place),
         }
@@ -93,23 +93,26 @@ impl Backing {
         self.known_good.get().map_or(Ok(false), |&place| Ok(self.read(place)?.is_some()))
     }
 
-    /// Returns `None` at any trouble, which the plain read that follows then meets or gets past.
-    fn read_from_span(&self, place: Place, span: Range<u64>) -> Option<Vec<u8>> {
+    /// Returns `None` at any trouble but an interruption. The plain read that follows then meets that
+    /// trouble or gets past it.
+    fn read_from_span(&self, place: Place, span: Range<u64>) -> Option<Result<Vec<u8>>> {
         let JoinedReads { file_len, spans } = self.joined.as_ref()?;
         // A forked child must not wait for a lock that a thread of its parent held.
         let lock = || (0..1000).find_map(|_| spans.try_lock().ok());
         if let Some(bytes) = lock()?.iter().find_map(|span| span.bytes_at(place)) {
-            return Some(bytes);
+            return Some(Ok(bytes));
         }
         let len = span.end.min(*file_len).checked_sub(span.start).filter(|&len| len <= MAX_SPAN)?;
         let mut span = Span { offset: span.start, bytes: memory::zeroed(len).ok()? };
-        self.file.read_at(span.offset, &mut span.bytes).ok()?;
+        if let Err(cause) = self.file.read_at(span.offset, &mut span.bytes) {
+            return self.file.failed("read", cause).unless_interrupted().err().map(Err);
+        }
         let bytes = span.bytes_at(place)?;
         if let Some(mut spans) = lock() {
             spans.truncate(KEPT_SPANS - 1);
             spans.push_front(span);
         }
-        Some(bytes)
+        Some(Ok(bytes))
     }
 }
 

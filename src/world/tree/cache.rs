@@ -14,6 +14,7 @@ use quick_cache::sync::DefaultLifecycle;
 use quick_cache::{OptionsBuilder, Weighter};
 
 use super::slot::{Node, Pinned};
+use crate::error::Result;
 use crate::geometry::Point;
 
 /// What an entry takes besides its bytes.
@@ -154,10 +155,11 @@ impl Cache {
     pub(crate) fn pin_with_tiles(
         &self,
         bytes: usize,
-        load: impl FnOnce() -> Option<Arc<Node>>,
-    ) -> Option<Pinned> {
+        load: impl FnOnce() -> Result<Arc<Node>>,
+    ) -> Result<Option<Pinned>> {
         let has_room = self.room_for_pins.load(Relaxed) >= self.kept_for_nodes + NODE_COST + bytes;
-        self.pin_leaving(has_room.then(load)??, NODE_COST + bytes, self.kept_for_nodes)
+        let node = has_room.then(load).transpose()?;
+        Ok(node.and_then(|node| self.pin_leaving(node, NODE_COST + bytes, self.kept_for_nodes)))
     }
 
     fn pin_leaving(&self, node: Arc<Node>, cost: usize, kept: usize) -> Option<Pinned> {

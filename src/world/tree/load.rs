@@ -9,7 +9,7 @@ use super::cache::LeafName;
 use super::codec::{MAX_NODE_LEN, decode_node};
 use super::pack;
 use super::plane::Spec;
-use super::slot::{Base, Content, Node, Pending, Place, Slot, StoredNode};
+use super::slot::{Base, Content, Node, Pending, Pinned, Place, Slot, StoredNode};
 use super::square::{FANOUT, STEP, Square};
 use crate::encoding::reader::Reader;
 use crate::error::{Damage, Error, Result};
@@ -59,7 +59,7 @@ impl<'a> Loader<'a> {
         loop {
             let node = match &slot.content {
                 Content::Node(node) => node,
-                Content::StoredNode(stored) => match self.node_to_read(stored, point, shift, 1) {
+                Content::StoredNode(stored) => match self.node_to_read(stored, point, shift, 1)? {
                     Some(node) => node,
                     None => {
                         return visit(&self.descend_through_file(slot.clone(), shift, point)?);
@@ -82,16 +82,18 @@ impl<'a> Loader<'a> {
         point: Point,
         shift: u8,
         reads: usize,
-    ) -> Option<&'s Arc<Node>> {
+    ) -> Result<Option<&'s Arc<Node>>> {
         if let Some(loaded) = stored.loaded.get() {
-            return Some(&loaded.node);
+            return Ok(Some(&loaded.node));
         }
-        let node = &stored.pinned.get()?.node;
+        let Some(Pinned { node, .. }) = stored.pinned.get() else { return Ok(None) };
         // A scan or two does not make a node busy.
         if shift == tile::SHIFT + STEP && stored.reads.fetch_add(reads, Relaxed) > 2 * FANOUT {
-            self.load_tiles(stored, node, Square::around(point, shift));
+            let loaded = self.load_tiles(stored, node, Square::around(point, shift));
+            // This is only an optimisation, and the reads that need a tile will meet its error.
+            loaded.or_else(|error| error.unless_interrupted().map(drop))?;
         }
-        Some(node)
+        Ok(Some(node))
     }
 
     /// The children of a slot, of which those that touch `piece` are about to be read.
@@ -104,31 +106,31 @@ impl<'a> Loader<'a> {
     ) -> Result<Cow<'s, Arc<Node>>> {
         if let Content::StoredNode(stored) = &slot.content {
             let reads = square.children_in(piece).count();
-            if let Some(node) = self.node_to_read(stored, piece.top_left(), square.shift, reads) {
+            if let Some(node) = self.node_to_read(stored, piece.top_left(), square.shift, reads)? {
                 return Ok(Cow::Borrowed(node));
             }
         }
         self.node(slot, square)
     }
 
-    /// Only an optimisation, so it gives up at any error, and the reads that need a tile will meet it.
+    /// Keeps a busy node with its tiles in memory, if there is room.
     #[cold]
-    fn load_tiles(&self, stored: &StoredNode, node: &Arc<Node>, square: Square) {
+    fn load_tiles(&self, stored: &StoredNode, node: &Arc<Node>, square: Square) -> Result<()> {
         stored.reads.store(0, Relaxed);
-        let Form::Tiles(width) = self.spec.form else { return };
+        let Form::Tiles(width) = self.spec.form else { return Ok(()) };
         let count = node.iter().filter(|slot| slot.content.uniform().is_none()).count();
         let pinned = self.backing().cache.pin_with_tiles(count * width.tile_len(), || {
             let mut loaded = node.clone();
             for (i, slot) in Arc::make_mut(&mut loaded).iter_mut().enumerate() {
-                slot.content =
-                    Content::new(self.leaf(slot, square.child(i).area().top_left()).ok()?);
+                slot.content = Content::new(self.leaf(slot, square.child(i).area().top_left())?);
             }
-            Some(loaded)
-        });
+            Ok(loaded)
+        })?;
         if let Some(pinned) = pinned {
             // Another thread may have been first.
             let _ = stored.loaded.set(pinned);
         }
+        Ok(())
     }
 
     #[inline(never)]
@@ -214,7 +216,7 @@ impl<'a> Loader<'a> {
                     return node.ok_or_else(|| self.damaged(square));
                 }
                 Ok(None) => {}
-                Err(error) => failure = Some(error),
+                Err(error) => failure = Some(error.unless_interrupted()?),
             }
         }
         Err(failure.unwrap_or_else(|| self.damaged(square)))
