@@ -18,6 +18,7 @@ pub struct Storage {
 pub struct State {
     pub capacity: Option<u64>,
     pub hides_free_space: bool,
+    pub refuses_replacement: bool,
     pub used: u64,
     pub reading: Reading,
     pub sync_time: Duration,
@@ -92,6 +93,14 @@ impl Backend for Storage {
 
     fn discard(&mut self) {
         self.staged = None;
+    }
+
+    fn check_replacement(&self) -> io::Result<()> {
+        if self.state().refuses_replacement {
+            Err(ErrorKind::PermissionDenied.into())
+        } else {
+            Ok(())
+        }
     }
 
     fn free_space(&self) -> Option<u64> {

@@ -85,6 +85,23 @@ fn a_close_that_cannot_compact_says_so_and_upkeep_is_logged() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_file_that_cannot_be_compacted_grows_little_with_each_edit() -> Result<()> {
+    let storage = Storage::default();
+    let open = || WorldOptions::new().manual_upkeep().open_on(storage.clone());
+    open()?.close()?;
+    storage.state().refuses_replacement = true;
+    for x in 0..10 {
+        let (before, mut world) = (storage.state().used, open()?);
+        lava_at(&mut world, x)?.commit()?;
+        let closed = world.close();
+        assert!(x == 0 || matches!(closed, Err(Error::NotCompacted { .. })));
+        let growth = storage.state().used - before;
+        assert!(growth <= 32 << 10, "{growth}");
+    }
+    Ok(())
+}
+
 /// The world is older than the thread's tile coders, so they are destroyed before it is.
 #[test]
 fn a_world_can_be_dropped_while_its_thread_ends() -> Result<()> {

@@ -341,3 +341,21 @@ impl Content {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_flipped_bit_in_a_pack_is_found_and_two_are_not() {
+        let stored = Vec::from_iter((0..4096_u32).map(|i| (i * i / 7) as u8));
+        let place = Place { offset: 0, len: 4096, checksum: crc32fast::hash(&stored) };
+        for bit in (0..8 * 4096).step_by(217) {
+            let mut bytes = stored.clone();
+            bytes[bit / 8] ^= 1 << (bit % 8);
+            assert_eq!(place.flipped_bit(&bytes), Some(bit));
+            bytes[4095] ^= 2;
+            assert_eq!(place.flipped_bit(&bytes), None);
+        }
+    }
+}

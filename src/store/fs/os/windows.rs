@@ -191,3 +191,18 @@ pub(crate) fn request_holes(file: &File) {
 fn check(succeeded: i32) -> io::Result<()> {
     if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
+
+#[cfg(all(test, feature = "world"))]
+mod tests {
+    use std::io::{Seek, Write};
+
+    /// Handles that share a file object share its position, and also wait for each other's calls.
+    #[test]
+    fn a_reading_handle_has_a_file_object_of_its_own() -> std::io::Result<()> {
+        let mut file = tempfile::NamedTempFile::new()?;
+        let mut reading = super::reading_handle(file.as_file()).unwrap();
+        file.write_all(b"moves the position")?;
+        assert_eq!(reading.stream_position()?, 0);
+        Ok(())
+    }
+}
