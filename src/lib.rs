@@ -101,6 +101,8 @@ mod geometry;
 mod grid;
 mod kernel;
 mod memory;
+#[cfg(feature = "std")]
+mod mutex;
 mod patch;
 #[cfg(feature = "std")]
 mod store;

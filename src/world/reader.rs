@@ -10,6 +10,7 @@ use arc_swap::ArcSwap;
 use super::version::Version;
 use super::view::{Snapshot, View};
 use crate::error::Result;
+use crate::mutex::lock;
 
 /// Gives the latest snapshot of a world, or waits for the next. It never waits for a transaction, and
 /// the writer never waits for it.
@@ -110,7 +111,7 @@ impl Latest {
     }
 
     fn waiting(&self) -> MutexGuard<'_, Waiting> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.waiting)
     }
 }
 

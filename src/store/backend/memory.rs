@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard};
 
 use super::{Backend, File, PromoteError, Source};
 use crate::error::Error;
+use crate::mutex::lock;
 
 /// A world's file, held in memory. Clones share it, so it outlives the `World` that is open on it.
 ///
@@ -38,7 +39,7 @@ impl Memory {
     }
 
     fn shared(&self) -> MutexGuard<'_, Shared> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.shared)
     }
 }
 

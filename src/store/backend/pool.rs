@@ -2,11 +2,12 @@
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::pool_record::Record;
 use super::{Backend, File, PromoteError, Source};
 use crate::error::{Error, Result};
+use crate::mutex::lock;
 use crate::store::fs::Barrier;
 use crate::world::source::SourceExt;
 
@@ -112,10 +113,6 @@ impl Pool {
         lock(&self.uses)[index] = Use { is_needed: true, is_leased: true };
         Arc::new(Lease { file: self.files[index].clone(), index, uses: self.uses.clone() })
     }
-}
-
-fn lock(uses: &Mutex<Vec<Use>>) -> MutexGuard<'_, Vec<Use>> {
-    uses.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Backend for Pool {

@@ -1,14 +1,16 @@
 //! The names of files that are still being made, and their removal.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use std::{fs, process};
+
+use crate::mutex::lock;
 
 /// Each temporary name, with the process that made it. A forked child inherits its parent's list.
 static UNFINISHED: Mutex<Vec<(u32, PathBuf)>> = Mutex::new(Vec::new());
 
 fn unfinished() -> MutexGuard<'static, Vec<(u32, PathBuf)>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&UNFINISHED)
 }
 
 /// Removes the temporary files of all saves that this process has under way. Those saves then fail,

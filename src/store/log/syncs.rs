@@ -1,11 +1,12 @@
 //! How far a grid's log is durable.
 
+use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::{Mutex, PoisonError};
 
 use super::poison::Poison;
 use crate::error::Result;
+use crate::mutex::lock;
 use crate::store::fs::{Barrier, DiskFile};
 
 /// Runs the syncs of one file in turn, and refuses everything once one has failed.
@@ -36,7 +37,7 @@ impl Syncs {
     pub(crate) fn sync(&self, file: &DiskFile, offset: u64, why: Barrier) -> Result<()> {
         // A child must not wait for a mutex that a thread of its parent held at the fork.
         self.check(file)?;
-        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = lock(&self.turn);
         self.or_poison(file, || file.sync(why))?;
         self.durable.store(offset, SeqCst);
         Ok(())

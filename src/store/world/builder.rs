@@ -6,13 +6,13 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use super::fair_mutex::lock;
 use super::growing_file::GrowingFile;
 use super::header::BODY;
 use super::options::WorldOptions;
 use super::progress::Progress;
 use super::tree_writer::{Purpose, TreeWriter};
 use crate::error::{Error, Result};
+use crate::mutex::lock;
 use crate::store::backend::{Backend, File, FileExt, MemoryFile, PromoteError};
 use crate::store::fs::Barrier;
 use crate::world::handle::World;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::compaction::Occasion;
-use super::fair_mutex::lock;
 use super::live_file::Log;
 use super::writer::Writer;
 use crate::error::{Error, Result};
+use crate::mutex::lock;
 use crate::world::job;
 
 impl Writer {

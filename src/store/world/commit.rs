@@ -10,7 +10,6 @@
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
-use super::fair_mutex::lock;
 use super::header::Header;
 use super::live_file::{LiveFile, Log};
 use super::log_reader::ENTRY;
@@ -18,6 +17,7 @@ use super::log_writer::LogWriter;
 use super::tree_writer::{Purpose, TreeWriter};
 use super::writer::{Commits, Writer};
 use crate::error::Result;
+use crate::mutex::lock;
 use crate::store::fs::Barrier;
 use crate::store::log::HEAD;
 use crate::world::delta::encode_delta;

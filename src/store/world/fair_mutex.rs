@@ -1,6 +1,8 @@
 //! A mutex that two busy threads really share.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
+
+use crate::mutex::lock;
 
 /// A plain mutex lets the thread that has just released it take it again before a waiter wakes, so a
 /// writer that commits without rest could starve its own upkeep. Here the next thread in line holds a
@@ -16,9 +18,4 @@ impl<T> FairMutex<T> {
         let _next_in_line = lock(&self.next_in_line);
         lock(&self.value)
     }
-}
-
-/// Locks a mutex whose value a panic cannot leave half changed.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

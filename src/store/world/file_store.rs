@@ -8,12 +8,13 @@ use std::time::Duration;
 
 use super::commit::Commit;
 use super::compaction::{GAIN, Occasion};
-use super::fair_mutex::{FairMutex, lock};
+use super::fair_mutex::FairMutex;
 use super::options::WorldOptions;
 use super::schedule::{Schedule, Task};
 use super::upkeep_thread::UpkeepThread;
 use super::writer::Writer;
 use crate::error::{Error, Result};
+use crate::mutex::lock;
 use crate::store::backend::{Backend, File};
 use crate::world::handle::World;
 use crate::world::history::label::Label;

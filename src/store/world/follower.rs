@@ -11,12 +11,12 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::fair_mutex::lock;
 use super::header::Header;
 use super::log_reader::LogReader;
 use super::options::WorldOptions;
 use super::replay::{Replay, while_the_log_lasts};
 use crate::error::Result;
+use crate::mutex::lock;
 use crate::store::backend::open_file;
 use crate::store::fs::{DiskFile, Lock};
 use crate::world::reader::Feed;

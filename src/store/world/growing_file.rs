@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex};
 
 use super::PAGE;
-use super::fair_mutex::lock;
+use crate::mutex::lock;
 use crate::store::backend::File;
 
 pub(super) struct GrowingFile {

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::PAGE;
-use super::fair_mutex::lock;
 use super::growing_file::GrowingFile;
 use super::header::{Header, HeaderPages};
 use super::log_writer::{Appending, LogWriter};
 use crate::error::{Error, Result};
+use crate::mutex::lock;
 use crate::store::backend::FileExt;
 use crate::store::fs::Barrier;
 use crate::store::log::Poison;

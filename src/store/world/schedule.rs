@@ -6,10 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::compaction::Occasion;
-use super::fair_mutex::lock;
 use super::room::Room;
 use super::writer::Writer;
 use crate::error::Result;
+use crate::mutex::lock;
 use crate::store::fs::Barrier;
 use crate::world::host::Instant;
 use crate::world::job::{self, Job};

@@ -7,10 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle, Thread};
 
-use super::fair_mutex::{FairMutex, lock};
+use super::fair_mutex::FairMutex;
 use super::schedule::Schedule;
 use super::writer::Writer;
 use crate::error::Result;
+use crate::mutex::lock;
 use crate::world::host::Instant;
 
 pub(super) struct UpkeepThread {

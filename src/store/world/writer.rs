@@ -10,13 +10,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::carried::Carried;
-use super::fair_mutex::{FairMutex, lock};
+use super::fair_mutex::FairMutex;
 use super::growing_file::GrowingFile;
 use super::header::HeaderPages;
 use super::live_file::{Health, LiveFile, Log};
 use super::options::WorldOptions;
 use super::replay::Replay;
 use crate::error::{Error, Result};
+use crate::mutex::lock;
 use crate::store::backend::{Backend, File};
 use crate::world::host::{Instant, process_id};
 use crate::world::reader::Latest;

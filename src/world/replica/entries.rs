@@ -5,7 +5,7 @@
 //! is reported to its parent, which joins it to its siblings if they all change alike.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
 
@@ -13,6 +13,7 @@ use super::update::UpdateHead;
 use crate::error::{Result, check_len};
 use crate::geometry::{Area, Point};
 use crate::memory;
+use crate::mutex::lock;
 use crate::world::tile::codec::{Effort, Form};
 use crate::world::tile::{self, Leaf, SIDE, Width};
 use crate::world::tree::load::Loader;
@@ -269,8 +270,7 @@ impl<'a> EntryWriter<'a> {
     ) -> Result<Option<Fill>> {
         let (spec, corner) = (portion.tree.plane.spec, tile::corner(piece.top_left()));
         let shared = self.shared.filter(|_| piece == tile::around(corner));
-        let shared =
-            shared.map(|shared| || shared.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let shared = shared.map(|shared| || lock(&shared.0));
         if let Some(entry) =
             shared.as_ref().and_then(|lock| lock().get(&(spec.id, corner)).cloned())
         {

@@ -85,7 +85,7 @@ impl Zoom {
         factor: u32,
         reduce: Reduce,
     ) -> Result<Self> {
-        let reducer = Reducer { reduce, value_type: layer.value_type(), mask: u64::MAX };
+        let reducer = Reducer::of_whole_values(reduce, layer.value_type());
         Self::read(view, layer, from_cell_zero(area, factor)?, reducer)
     }
 
@@ -105,7 +105,7 @@ impl Zoom {
         side: u32,
         reduce: Reduce,
     ) -> Result<Self> {
-        let reducer = Reducer { reduce, value_type: layer.value_type(), mask: u64::MAX };
+        let reducer = Reducer::of_whole_values(reduce, layer.value_type());
         Self::read(view, layer, Squares { cells: area, origin: area.top_left(), side }, reducer)
     }
 

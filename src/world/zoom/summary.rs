@@ -110,6 +110,10 @@ pub(super) struct Reducer {
 }
 
 impl Reducer {
+    pub(super) fn of_whole_values(reduce: Reduce, value_type: ValueType) -> Self {
+        Self { reduce, value_type, mask: u64::MAX }
+    }
+
     /// The type of the results.
     pub(super) fn result_type(self) -> ValueType {
         if self.reduce == Reduce::Mean { ValueType::F64 } else { self.value_type }
