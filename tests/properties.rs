@@ -72,6 +72,11 @@ fn tags_read_as_their_commits_did() {
 }
 
 #[test]
+fn kept_commits_read_as_they_did_and_logs_and_reverts_agree_with_the_model() {
+    holds(40, checks::world::history::check);
+}
+
+#[test]
 fn changed_bytes_for_worlds_are_refused_or_harmless() {
     holds(40, checks::world::bytes::check);
 }

@@ -7,6 +7,7 @@ pub mod bytes;
 mod changes;
 mod compare;
 mod edits;
+pub mod history;
 mod listing;
 pub mod merge;
 pub mod model;

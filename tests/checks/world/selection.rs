@@ -18,7 +18,7 @@ const SECRET: &str = "secret";
 
 /// A selection, in a form that a model can follow.
 #[derive(Clone)]
-struct Choice {
+pub struct Choice {
     area: Option<Area>,
     parts: Vec<Part>,
     /// Layers and metadata of these names are selected if their part is not, and the reverse.
@@ -26,7 +26,7 @@ struct Choice {
 }
 
 impl Choice {
-    fn new(dice: &mut Dice<'_>, story: &Story) -> Self {
+    pub fn new(dice: &mut Dice<'_>, story: &Story) -> Self {
         let parts = PARTS.into_iter().filter(|_| !dice.one_in(5)).collect();
         let mut choice = Self {
             area: None,
@@ -42,11 +42,11 @@ impl Choice {
         self.area = Some(area.intersection(Area::ALL)).filter(|_| !dice.one_in(6));
     }
 
-    fn has(&self, part: Part, name: &str) -> bool {
+    pub fn has(&self, part: Part, name: &str) -> bool {
         self.parts.contains(&part) != self.exceptions.contains(&name)
     }
 
-    fn selection(&self) -> Selection {
+    pub fn selection(&self) -> Selection {
         let mut selection = self.parts.iter().copied().fold(Selection::none(), Selection::with);
         for name in &self.exceptions {
             selection = if self.has(Part::Layers, name) {
@@ -64,7 +64,7 @@ impl Choice {
     }
 
     /// Returns what a replica is to hold of `model`.
-    fn of(&self, model: &Model) -> Model {
+    pub fn of(&self, model: &Model) -> Model {
         let (mut model, area) = (model.clone(), self.area.unwrap_or(Area::ALL));
         model.retain(|spot| spot.touches(area));
         model.blocks.retain(|block| block.touches(area) && self.has(Part::Blocks, ""));
