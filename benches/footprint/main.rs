@@ -2,8 +2,13 @@
 //! the peak comes from `/proc`.
 #![allow(unsafe_code)]
 
+#[cfg(feature = "world")]
+#[path = "../common/canvas.rs"]
+mod canvas;
 #[path = "../common/mod.rs"]
 mod common;
+#[cfg(feature = "world")]
+mod history;
 #[cfg(feature = "world")]
 mod worlds;
 
@@ -122,7 +127,7 @@ fn measure(name: &str, job: Job) {
 fn main() {
     let jobs = JOBS.into_iter();
     #[cfg(feature = "world")]
-    let jobs = jobs.chain(worlds::JOBS);
+    let jobs = jobs.chain(worlds::JOBS).chain(history::JOBS);
     let filter = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
     let jobs: Vec<_> =
         jobs.filter(|(name, _)| name.contains(&filter) || filter == "footprint").collect();

@@ -23,13 +23,13 @@ pub const JOBS: [(&str, Job); 3] = [
 const KIB: f64 = 1024.0;
 const MIB: f64 = 1024.0 * KIB;
 
-fn report(name: &str, figure: f64, limit: f64, unit: &str) {
+pub fn report(name: &str, figure: f64, limit: f64, unit: &str) {
     let verdict = if figure <= limit { "within" } else { "OVER" };
     println!("  {name:<40}{figure:>10.3} {unit}, {verdict} {limit}");
 }
 
 /// What `make` returns, and the bytes of heap that it still holds.
-fn held<T>(make: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
+pub fn held<T>(make: impl FnOnce() -> Result<T>) -> Result<(T, f64)> {
     let region = Region::new(ALLOCATOR);
     let (made, change) = (make()?, region.change());
     Ok((made, change.bytes_allocated as f64 - change.bytes_deallocated as f64))
@@ -140,7 +140,7 @@ fn larger_than_memory(path: &Path) -> Result<()> {
 }
 
 /// The median of nine.
-fn time_to_open(path: &Path) -> Result<Duration> {
+pub fn time_to_open(path: &Path) -> Result<Duration> {
     let mut times = [Duration::ZERO; 9];
     for time in &mut times {
         let (start, world) = (Instant::now(), World::open(path)?);

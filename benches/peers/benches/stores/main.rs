@@ -3,6 +3,8 @@
 //! Nothing is set up for a group that the filter leaves out. The groups that need real maps use the
 //! Moving AI Lab's if `BYTEGRID_CORPUS` is set, and otherwise generated ones, under other names.
 
+#[path = "../../../common/canvas.rs"]
+mod canvas;
 mod cheap_commits;
 mod chunked;
 mod commits;
@@ -10,6 +12,7 @@ mod commits;
 mod common;
 mod data;
 mod databases;
+mod history;
 mod in_memory;
 mod ours;
 mod pauses;
@@ -27,6 +30,7 @@ criterion_group!(
     saves::all,
     commits::all,
     cheap_commits::all,
-    pauses::all
+    pauses::all,
+    history::all
 );
 criterion_main!(benches);

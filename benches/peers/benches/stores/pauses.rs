@@ -42,7 +42,11 @@ pub fn all(criterion: &mut Criterion) {
 }
 
 /// Has criterion record a figure that is measured once.
-fn report(group: &mut BenchmarkGroup<'_, WallTime>, name: &str, measure: impl Fn() -> Duration) {
+pub fn report(
+    group: &mut BenchmarkGroup<'_, WallTime>,
+    name: &str,
+    measure: impl Fn() -> Duration,
+) {
     let mut figure = None;
     group.warm_up_time(Duration::from_millis(1)).measurement_time(Duration::from_millis(100));
     group.bench_function(name, |bencher| {
