@@ -1,8 +1,9 @@
 //! Times the exported functions, called through pointers as C calls them, against the same work in Rust.
 //!
 //! The two sides take turns in short batches, so that both meet the same noise. Each line gives the median
-//! of the batches' times, and the median of their ratios.
+//! of the rounds' times, and the median of their ratios.
 
+use std::cell::RefCell;
 use std::ffi::CString;
 use std::hint::black_box;
 use std::path::Path;
@@ -20,7 +21,7 @@ use bytegrid_c::view::{bytegrid_snapshot, bytegrid_view, bytegrid_view_free};
 use bytegrid_c::world::*;
 
 const SIDE: u32 = 2048;
-const BATCHES: usize = 301;
+const ROUNDS: usize = 201;
 
 /// Calls an exported function so that it cannot be inlined, and checks its status.
 macro_rules! call {
@@ -80,26 +81,27 @@ fn compare_reads(c: *mut bytegrid_world, rust: &World, floors: Layer<u16>, side:
     let (mut view, snapshot) = (null_mut::<bytegrid_view>(), rust.snapshot());
     call!(bytegrid_snapshot(c.cast_const(), &raw mut view));
     let area = |turn| Area::new(scattered(turn, SIDE - side), (side, side));
-    let mut ours = vec![0_u16; (side * side) as usize];
-    let (mut theirs, size) = (ours.clone(), size_of_val(&*ours));
-    compare(
-        &format!("read {side}x{side}"),
-        200,
-        |turn| {
-            let (layer, values) = (c"floors".as_ptr(), ours.as_mut_ptr().cast());
-            call!(bytegrid_read(
-                view.cast_const(),
-                area(turn).into(),
-                layer,
-                BYTEGRID_SIDE_NONE,
-                BYTEGRID_TYPE_U16,
-                values,
-                size
-            ));
-        },
-        |turn| snapshot.read_into(area(turn), floors, black_box(&mut theirs)).unwrap(),
-    );
-    assert_eq!(ours, theirs);
+    // Both sides fill one buffer, since its alignment alone can change the time by a tenth.
+    let buffer = RefCell::new(vec![0_u16; (side * side) as usize]);
+    let size = size_of_val(&**buffer.borrow());
+    let in_c = |turn| {
+        let (view, area, layer) = (view.cast_const(), area(turn).into(), c"floors".as_ptr());
+        let values = buffer.borrow_mut().as_mut_ptr().cast();
+        call!(bytegrid_read(
+            view,
+            area,
+            layer,
+            BYTEGRID_SIDE_NONE,
+            BYTEGRID_TYPE_U16,
+            values,
+            size
+        ));
+    };
+    compare(&format!("read {side}x{side}"), 200, in_c, |turn| {
+        snapshot.read_into(area(turn), floors, &mut buffer.borrow_mut()).unwrap();
+    });
+    in_c(0);
+    assert_eq!(*buffer.borrow(), snapshot.read(area(0), floors).unwrap());
     // SAFETY: the handle is not used again.
     unsafe { bytegrid_view_free(view) };
 }
@@ -156,18 +158,18 @@ fn compare(name: &str, calls: u64, mut c: impl FnMut(u64), mut rust: impl FnMut(
         (batch * calls..(batch + 1) * calls).for_each(work);
         start.elapsed().as_secs_f64() * 1e6 / calls as f64
     };
-    let times: Vec<_> = (0..BATCHES as u64)
-        .map(|batch| match batch % 2 {
-            0 => (time(batch, &mut c), time(batch, &mut rust)),
-            _ => {
-                let first = time(batch, &mut rust);
-                (time(batch, &mut c), first)
-            }
+    // Whichever side has just run finds its world in the processor's cache, so each goes first once.
+    let times: Vec<_> = (0..ROUNDS as u64)
+        .map(|round| {
+            let (c_first, rust_second) = (time(2 * round, &mut c), time(2 * round, &mut rust));
+            let (rust_first, c_second) =
+                (time(2 * round + 1, &mut rust), time(2 * round + 1, &mut c));
+            ((c_first + c_second) / 2.0, (rust_first + rust_second) / 2.0)
         })
         .collect();
     let median = |figure: fn(&(f64, f64)) -> f64| {
         let mut figures: Vec<_> = times.iter().map(figure).collect();
-        *figures.select_nth_unstable_by(BATCHES / 2, f64::total_cmp).1
+        *figures.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
     };
     let (c, rust, ratio) = (median(|it| it.0), median(|it| it.1), median(|it| it.0 / it.1));
     println!("{name:24} C {c:9.2} µs   Rust {rust:9.2} µs   ratio {ratio:.3}");

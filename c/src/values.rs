@@ -2,15 +2,37 @@
 
 use std::ffi::{c_char, c_void};
 
-use bytegrid::world::AnyLayer;
+use bytegrid::world::{Transaction, ValueType};
 
-use crate::args::{self, array};
-use crate::geometry::{bytegrid_area, bytegrid_point, bytegrid_side, optional_side};
-use crate::layers::{bytegrid_type, find_layer, value_of};
+use crate::args::{self, array, text};
+use crate::geometry::{
+    BYTEGRID_SIDE_NONE, bytegrid_area, bytegrid_point, bytegrid_side, optional_side,
+};
+use crate::layers::{bytegrid_type, find_layer, type_of, value_of};
 use crate::outputs::{buffer, check_room};
 use crate::status::{Result, bytegrid_status};
 use crate::transaction::{bytegrid_transaction, editing};
 use crate::view::{bytegrid_view, reading};
+
+/// Runs `$body` with `$name` as the Rust type of a layer of numbers. Other types run nothing.
+///
+/// The crate's typed calls are up to a tenth quicker than those of `AnyLayer`. So the two functions that
+/// games call at each frame try them first, and leave all other cases and all refusals to `AnyLayer`.
+macro_rules! if_number {
+    ($value_type:expr, $name:ident => $body:expr) => {
+        if_number!(@ $value_type, $name, $body, U8 u8, U16 u16, U32 u32, U64 u64, I8 i8, I16 i16, I32 i32,
+            I64 i64, F32 f32, F64 f64)
+    };
+    (@ $value_type:expr, $name:ident, $body:expr, $($variant:ident $type:ty),*) => {
+        match $value_type {
+            $(ValueType::$variant => {
+                type $name = $type;
+                $body
+            })*
+            _ => {}
+        }
+    };
+}
 
 /// Copies one value for each cell of `area` to `values`, which has room for `size` bytes.
 ///
@@ -28,8 +50,19 @@ pub unsafe extern "C" fn bytegrid_read(
     size: usize,
 ) -> bytegrid_status {
     reading(view, |view| {
+        let name = text(layer, "layer")?;
+        if_number!(type_of(value_type)?, T => {
+            if side == BYTEGRID_SIDE_NONE && !name.is_empty() && let Ok(layer) = view.layer::<T>(name) {
+                let area = area.checked()?;
+                let needed = area.cell_count().saturating_mul(size_of::<T>() as u64);
+                if let Ok(values) = bytemuck::try_cast_slice_mut(buffer((values, size, "values"), needed)?) {
+                    return Ok(view.read_into(area, layer, values)?);
+                }
+            }
+        });
         let (area, layer) = (area.checked()?, find_layer(view, layer, value_type)?);
-        let values = buffer((values, size, "values"), size_of_values(layer, area.cell_count()))?;
+        let needed = area.cell_count().saturating_mul(layer.value_type().size() as u64);
+        let values = buffer((values, size, "values"), needed)?;
         Ok(layer.side(optional_side(side)?).read(view, area, values)?)
     })
 }
@@ -47,7 +80,7 @@ pub unsafe extern "C" fn bytegrid_write(
 ) -> bytegrid_status {
     editing(transaction, |tx| {
         let (area, layer) = (area.checked()?, find_layer(tx, layer, value_type)?);
-        let values = given_values(layer, area.cell_count(), values, size)?;
+        let values = given_values(layer.value_type().size(), area.cell_count(), values, size)?;
         Ok(layer.side(optional_side(side)?).write(tx, area, values)?)
     })
 }
@@ -66,18 +99,21 @@ pub unsafe extern "C" fn bytegrid_set_values(
     size: usize,
 ) -> bytegrid_status {
     editing(transaction, |tx| {
-        let cells = array(cells, count, "cells")?;
+        let (cells, name) = (array(cells, count, "cells")?, text(layer, "layer")?);
+        if_number!(type_of(value_type)?, T => {
+            if side == BYTEGRID_SIDE_NONE && !name.is_empty() && let Ok(layer) = tx.layer::<T>(name) {
+                let values = given_values(size_of::<T>(), count as u64, values, size)?;
+                return set_each(tx, cells, values.chunks_exact(size_of::<T>()), |tx, cell, value| {
+                    tx.set_value(cell, layer, bytemuck::pod_read_unaligned(value))
+                });
+            }
+        });
         let layer = find_layer(tx, layer, value_type)?.side(optional_side(side)?);
-        let (value_type, values) =
-            (layer.value_type(), given_values(layer, count as u64, values, size)?);
-        // One edit that fails changes nothing in any case, and costs less with no way back.
-        if let [cell] = cells {
-            return Ok(layer.set(tx, *cell, value_of(value_type, values)?)?);
-        }
-        Ok(tx.atomically(|tx| {
-            let mut edits = cells.iter().zip(values.chunks_exact(value_type.size()));
-            edits.try_for_each(|(&cell, value)| layer.set(tx, cell, value_of(value_type, value)?))
-        })?)
+        let width = layer.value_type().size();
+        let values = given_values(width, count as u64, values, size)?;
+        set_each(tx, cells, values.chunks_exact(width), |tx, cell, value| {
+            layer.set(tx, cell, value_of(layer.value_type(), value)?)
+        })
     })
 }
 
@@ -98,16 +134,28 @@ pub unsafe extern "C" fn bytegrid_fill_value(
     })
 }
 
-fn size_of_values(layer: AnyLayer, count: u64) -> u64 {
-    count.saturating_mul(layer.value_type().size() as u64)
+/// Sets all the cells, or none of them.
+fn set_each<'a>(
+    tx: &mut Transaction<'_>,
+    cells: &[bytegrid_point],
+    values: impl Iterator<Item = &'a [u8]>,
+    set: impl Fn(&mut Transaction<'_>, bytegrid_point, &[u8]) -> bytegrid::Result<()>,
+) -> Result {
+    let set_all = |tx: &mut Transaction<'_>| {
+        cells.iter().zip(values).try_for_each(|(&cell, value)| set(tx, cell, value))
+    };
+    // One edit that fails changes nothing in any case, so it needs no way back.
+    Ok(if cells.len() == 1 { set_all(tx) } else { tx.atomically(set_all) }?)
 }
 
+/// Returns the bytes of the caller's first `count` values, which have `width` bytes each.
 unsafe fn given_values<'a>(
-    layer: AnyLayer,
+    width: usize,
     count: u64,
     values: *const c_void,
     size: usize,
 ) -> Result<&'a [u8]> {
-    let (values, needed) = (args::bytes(values, size, "values")?, size_of_values(layer, count));
+    let (values, needed) =
+        (args::bytes(values, size, "values")?, count.saturating_mul(width as u64));
     check_room("values", size, needed).map(|()| &values[..needed as usize])
 }

@@ -15,7 +15,7 @@ static void every_type_keeps_its_bytes(bytegrid_world *world) {
     for (bytegrid_type type = BYTEGRID_TYPE_BOOL; type <= BYTEGRID_TYPE_SIDE; type++) {
         const uint8_t *value = type == BYTEGRID_TYPE_BOOL || type == BYTEGRID_TYPE_SIDE ? narrow : wide;
         size_t size = sizes[type];
-        uint8_t found[32], expected[32] = {0};
+        uint8_t found[33], expected[32] = {0};
         bytegrid_layer_info info = {.size = sizeof info};
         OK(bytegrid_add_layer(tx, "any", type, NULL, false));
         OK(bytegrid_fill_value(tx, AREA(-2, 0, 1, 1), "any", type, value));
@@ -26,6 +26,8 @@ static void every_type_keeps_its_bytes(bytegrid_world *world) {
             memcpy(expected + i * size, value, size);
         }
         ASSERT(memcmp(found, expected, 4 * size) == 0);
+        OK(bytegrid_read(view, AREA(-2, 0, 4, 1), "any", ON_CELLS, type, found + 1, 4 * size)); // not aligned
+        ASSERT(memcmp(found + 1, expected, 4 * size) == 0);
         OK(bytegrid_layer_at(view, 0, &info));
         ASSERT(info.value_type == type && !info.on_edges);
         OK(bytegrid_remove_layer(tx, "any"));
