@@ -17,7 +17,7 @@ pub struct Move {
 }
 
 /// Makes the moves of one tick. Some were chosen on an older snapshot, and may do nothing now.
-pub fn tick(tx: &mut Transaction<'_>, moves: Vec<Move>) -> Result<()> {
+pub fn play(tx: &mut Transaction<'_>, moves: impl Iterator<Item = Move>) -> Result<()> {
     let laid = match tx.layer("laid") {
         Err(Error::NoSuchLayer { .. }) => tx.add_layer("laid", false)?,
         found => found?,
@@ -31,9 +31,7 @@ pub fn tick(tx: &mut Transaction<'_>, moves: Vec<Move>) -> Result<()> {
         // A player's place commits with the move, so a restart finds the two in step.
         tx.set_metadata(&format!("player {player}"), cell.to_string())?;
     }
-    // A transaction that changed nothing would be no commit, and so no tick.
-    let tick = tx.commit_number() + 1;
-    tx.set_metadata("tick", tick.to_string())
+    Ok(())
 }
 
 /// Where a player last moved, if it has.

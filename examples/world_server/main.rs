@@ -12,9 +12,14 @@
 //!
 //! ```text
 //! bytegrid show world.bworld --region -24,-12,48x24 --follow
+//! bytegrid log world.bworld --region 0,0,1x1
 //! ```
+//!
+//! The players take turns, so that each commit has one author. One of them is a vandal, whose moves a
+//! moderator takes back now and then.
 
 mod game;
+mod moderator;
 mod player;
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -22,13 +27,17 @@ use std::thread;
 use std::time::Duration;
 
 use bytegrid::mines::{MINE, REVEALED};
-use bytegrid::world::{Changes, Durability, Reader};
+use bytegrid::world::{Changes, Durability, Keep, Reader};
 use bytegrid::{Area, Error, Pattern, Result, Snapshot, World, WorldOptions};
 
 use crate::game::Move;
+use crate::moderator::VANDAL;
 
 const PLAYERS: u8 = 8;
-const TICK: Duration = Duration::from_millis(20);
+const TICK: Duration = Duration::from_millis(5);
+/// The moderator has one tick in this many.
+const MODERATE_EVERY: u64 = 101;
+const DAY: Duration = Duration::from_secs(24 * 3600);
 const BACKUP_EVERY: Duration = Duration::from_secs(1);
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -37,7 +46,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let ticks = args.next().map_or(Ok(u64::MAX), |ticks| ticks.parse())?;
     let (backup_path, mirror_path) = (format!("{path}.backup"), format!("{path}.mirror"));
 
-    let world = World::open_or_create(&path)?;
+    let mut world = World::open_or_create(&path)?;
+    world.keep_history(Keep::for_time(DAY).at_most(16 << 20))?;
     // Every tick is one commit, so the commit number is the clock.
     println!("{path}: resuming after tick {}", world.commit_number());
     let (reader, mirror) = (&world.reader(), open_mirror(&mirror_path, &world)?);
@@ -51,7 +61,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             scope.spawn(|| keep_mirror(reader, mirror)),
             scope.spawn(|| keep_backup(reader, &backup_path, stopped)),
         ];
-        for number in 1..=PLAYERS {
+        for number in (1..=PLAYERS).filter(|&number| number != VANDAL) {
             let moves = moves.clone();
             helpers.push(scope.spawn(move || player::play(number, reader, &moves)));
         }
@@ -72,10 +82,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 fn serve(mut world: World, inbox: &Receiver<Move>, ticks: u64) -> Result<()> {
+    let mut waiting = Vec::new();
     for _ in 0..ticks {
         thread::sleep(TICK);
-        let mut tx = world.begin()?;
-        game::tick(&mut tx, inbox.try_iter().collect())?;
+        waiting.extend(inbox.try_iter());
+        let now = world.snapshot();
+        let (mut tx, tick) = (world.begin()?, now.commit_number() + 1);
+        if tick.is_multiple_of(MODERATE_EVERY) {
+            moderator::moderate(&mut tx, &now, tick - MODERATE_EVERY)?;
+        } else {
+            let player = (tick % u64::from(PLAYERS)) as u8 + 1;
+            waiting.extend((player == VANDAL).then(|| moderator::vandalise(tick)));
+            tx.set_author(&moderator::author(player))?;
+            game::play(&mut tx, waiting.extract_if(.., |next| next.player == player))?;
+        }
+        // A transaction that changed nothing would be no commit, and so no tick.
+        tx.set_metadata("tick", tick.to_string())?;
         tx.commit_deferred()?;
     }
     world.close()

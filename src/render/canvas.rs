@@ -60,14 +60,22 @@ impl Canvas {
     }
 
     pub(super) fn write_png(&self, out: &mut dyn Write) -> Result<()> {
+        let mut writer = self.encoder(out).write_header().map_err(unwritable)?;
+        writer.write_image_data(self.pixels.as_flattened()).map_err(unwritable)?;
+        writer.finish().map_err(unwritable)
+    }
+
+    /// An encoder for pictures of this size.
+    pub(super) fn encoder<W: Write>(&self, out: W) -> png::Encoder<'static, W> {
         let mut encoder = png::Encoder::new(out, self.size.width, self.size.height);
         encoder.set_color(png::ColorType::Rgb);
-        let written = encoder.write_header().and_then(|mut writer| {
-            writer.write_image_data(self.pixels.as_flattened()).and_then(|()| writer.finish())
-        });
-        written.map_err(|error| match error {
-            png::EncodingError::IoError(error) => Error::Stream(error),
-            other => Error::Stream(io::Error::other(other)),
-        })
+        encoder
+    }
+}
+
+pub(super) fn unwritable(error: png::EncodingError) -> Error {
+    match error {
+        png::EncodingError::IoError(error) => Error::Stream(error),
+        other => Error::Stream(io::Error::other(other)),
     }
 }

@@ -27,7 +27,11 @@ mod palette;
 #[cfg(feature = "png")]
 mod picture;
 mod terminal;
+#[cfg(all(feature = "png", feature = "world"))]
+mod time_lapse;
 
 pub use self::drawing::Drawing;
 #[cfg(feature = "world")]
 pub use self::layer::LayerDrawing;
+#[cfg(all(feature = "png", feature = "world"))]
+pub use self::time_lapse::TimeLapse;

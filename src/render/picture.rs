@@ -41,7 +41,7 @@ impl Drawing<'_> {
         self.paint()?.write_png(&mut out)
     }
 
-    fn paint(&self) -> Result<Canvas> {
+    pub(super) fn paint(&self) -> Result<Canvas> {
         self.grid.check_rect(self.rect)?;
         let longer = self.rect.width.max(self.rect.height);
         if self.scale.is_none() && longer > OVERVIEW_FROM && !self.rect.is_empty() {

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 
 use super::edit::Edit;
-use super::lines::Script;
+use super::lines::{Commit, Script};
 use crate::error::{Error, Result};
 use crate::geometry::{Pos, Rect};
 use crate::store::{GridFile, Transaction};
@@ -33,8 +33,10 @@ pub fn run(
 ) -> Result<()> {
     let transact = |script: &mut Script<_>| {
         let mut tx = file.begin()?;
-        script.edits(|words| edit(&mut tx, words))?;
-        tx.commit().map(|_| true)
+        if script.edits(|words| edit(&mut tx, words))? == Commit::Deferred {
+            return Err(script.error(needs_a_world("commit deferred")));
+        }
+        tx.commit().map(|_| Some(Commit::Durable))
     };
     Script::new(input, MAX_LINE).run(transact, committed)
 }
@@ -50,9 +52,13 @@ fn edit(tx: &mut Transaction<'_>, words: &[&str]) -> Result<()> {
             .remove_block(pos)?
             .map(drop)
             .ok_or_else(|| Error::invalid("removal", format!("there is no block at cell {pos}"))),
-        None => Err(Error::invalid(
-            "command",
-            format!("`{}` needs a world, and this is a grid: import it into one", words[0]),
-        )),
+        None => Err(needs_a_world(words[0])),
     }
+}
+
+fn needs_a_world(command: &str) -> Error {
+    Error::invalid(
+        "command",
+        format!("`{command}` needs a world, and this is a grid: import it into one"),
+    )
 }

@@ -6,6 +6,13 @@ use super::words;
 use crate::encoding::text::PipedLines;
 use crate::error::{Error, Result};
 
+/// How a transaction of a script is to end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Commit {
+    Durable,
+    Deferred,
+}
+
 /// The commands of a script.
 pub(super) struct Script<R> {
     lines: PipedLines<R>,
@@ -19,18 +26,19 @@ impl<R: BufRead> Script<R> {
     }
 
     /// Calls `transact` whenever a command arrives outside a transaction. It must begin one, pass
-    /// it the [edits](Self::edits), and commit, or else take a [tag](Self::tag). It returns whether it
-    /// made a commit.
+    /// it the [edits](Self::edits), and commit, or else take a [tag](Self::tag). It returns the kind of
+    /// commit that it made, if it made one.
     pub(super) fn run(
         mut self,
-        mut transact: impl FnMut(&mut Self) -> Result<bool>,
+        mut transact: impl FnMut(&mut Self) -> Result<Option<Commit>>,
         mut committed: impl FnMut(u64) -> io::Result<()>,
     ) -> Result<()> {
         let mut commits = 0;
         while let Some(first) = self.next_command()? {
             self.pending = Some(first);
-            if transact(&mut self)? {
-                commits += 1;
+            let made = transact(&mut self)?;
+            commits += u64::from(made.is_some());
+            if made == Some(Commit::Durable) {
                 committed(commits)?;
             }
         }
@@ -50,15 +58,16 @@ impl<R: BufRead> Script<R> {
     }
 
     /// Gives `edit` the words of each command, up to the next `commit` or the end of input.
-    pub(super) fn edits(&mut self, mut edit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
+    pub(super) fn edits(&mut self, mut edit: impl FnMut(&[&str]) -> Result<()>) -> Result<Commit> {
         while let Some(line) = self.next_command()? {
             let words = words::split(&line).map_err(|cause| self.error(cause))?;
             match &words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
                 ["commit"] => break,
+                ["commit", _] => return Ok(Commit::Deferred),
                 words => edit(words).map_err(|cause| self.error(cause))?,
             }
         }
-        Ok(())
+        Ok(Commit::Durable)
     }
 
     /// The next line that is neither blank nor a comment, trimmed.
@@ -84,7 +93,7 @@ impl<R: BufRead> Script<R> {
         }
     }
 
-    fn error(&self, cause: Error) -> Error {
+    pub(super) fn error(&self, cause: Error) -> Error {
         Error::Script { line: self.lines.number, cause: Box::new(cause) }
     }
 }

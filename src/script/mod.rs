@@ -21,6 +21,9 @@
 //! | `meta NAME TEXT` | stores metadata |
 //! | `clear X,Y`, `clear X,Y,WxH` | makes everything there blank, and removes each block that it touches |
 //! | `bounds X,Y,WxH`, `bounds none` | sets or removes the bounds |
+//! | `author TEXT`, `note TEXT` | says who makes the commit in hand, and why, for the world's history |
+//! | `commit deferred` | commits without waiting for the disk |
+//! | `tag NAME` | tags the last commit |
 //!
 //! Letter case, extra spaces, blank lines and lines that start with `#` make no difference, except
 //! in a layer's or metadata's NAME and in TEXT. A name with spaces goes in double quotes, within

@@ -5,13 +5,13 @@ use crate::error::{Error, Result};
 
 /// Each command with its arguments. `NAME` and `TEXT` are kept as typed, and any other part is one
 /// word in lower case. A part in brackets may be left out.
-const FORMS: [(&str, &str); 18] = [
+const FORMS: [(&str, &str); 20] = [
     ("terrain", "X,Y[,WxH] TERRAIN"),
     ("wall", "X,Y SIDE on|off"),
     ("flags", "X,Y N"),
     ("place", "X,Y ID SHAPE"),
     ("remove", "X,Y"),
-    ("commit", ""),
+    ("commit", "[deferred]"),
     ("layer", "NAME TYPE [BLANK]"),
     ("edge-layer", "NAME TYPE [BLANK]"),
     ("rename-layer", "NAME NAME"),
@@ -23,6 +23,8 @@ const FORMS: [(&str, &str); 18] = [
     ("meta", "NAME TEXT"),
     ("clear", "X,Y[,WxH]"),
     ("tag", "NAME"),
+    ("author", "TEXT"),
+    ("note", "TEXT"),
     ("bounds", "X,Y,WxH|none"),
 ];
 
@@ -41,6 +43,9 @@ pub(super) fn split(line: &str) -> Result<Vec<String>> {
             "TEXT" => check_decoded(std::mem::take(&mut rest.0).into())?,
             _ if rest.0.is_empty() && part.starts_with('[') => break,
             _ if rest.0.is_empty() => return Err(misfit()),
+            "[deferred]" => {
+                Some(rest.word(0)).filter(|word| word == "deferred").ok_or_else(misfit)?
+            }
             "NAME" => check_decoded(rest.name()?)?,
             // Text may follow, and may itself start with a comma.
             "X,Y" => rest.word(1),
@@ -129,7 +134,7 @@ mod tests {
     #[test]
     fn a_line_that_does_not_fit_its_form_is_told_why() {
         for (line, cause) in [
-            ("commit now", "expected `commit`"),
+            ("commit now", "expected `commit [deferred]`"),
             ("layer top soil u8 0", "expected `layer NAME TYPE [BLANK]`"),
             ("meta", "expected `meta NAME TEXT`"),
             ("layer \"top soil u8", "no closing quote"),

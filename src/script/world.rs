@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 
 use super::edit::{Edit, is_area};
-use super::lines::Script;
+use super::lines::{Commit, Script};
 use crate::error::{Error, Result};
 use crate::geometry::{Area, Point};
 use crate::grid::brick_layer::Cut;
@@ -14,8 +14,8 @@ const MAX_LINE: usize = 2 << 20;
 
 /// Runs a script on a world as it arrives. The end of input commits what is pending.
 ///
-/// Once each commit is durable, `committed` is told how many there have been. A bad line is an
-/// [`Error::Script`], and leaves the world at its last commit.
+/// Once each commit is durable, `committed` is told how many there have been. A deferred commit counts, but
+/// is not told of. A bad line is an [`Error::Script`], and leaves the world at its last commit.
 ///
 /// ```
 /// use bytegrid::{World, script};
@@ -34,11 +34,11 @@ pub fn run_on_world(
 ) -> Result<()> {
     let transact = |script: &mut Script<_>| {
         if script.tag(|name| world.tag(name))? {
-            return Ok(false);
+            return Ok(None);
         }
         let mut tx = world.begin()?;
-        script.edits(|words| edit(&mut tx, words))?;
-        tx.commit().map(|_| true)
+        let kind = script.edits(|words| edit(&mut tx, words))?;
+        if kind == Commit::Durable { tx.commit() } else { tx.commit_deferred() }.map(|_| Some(kind))
     };
     Script::new(input, MAX_LINE).run(transact, committed)
 }
@@ -83,6 +83,8 @@ fn edit_beyond_a_grid(tx: &mut Transaction<'_>, words: &[&str]) -> Result<()> {
         ["clear", area] if is_area(area) => tx.clear(area.parse()?, Cut::LeaveOut),
         ["clear", cell] => tx.clear(cell.parse::<Point>()?.into(), Cut::LeaveOut),
         ["tag", _] => Err(Error::invalid("tag", "it names a commit, so put `commit` before it")),
+        ["author", text] => tx.set_author(text),
+        ["note", text] => tx.set_note(text),
         ["bounds", "none"] => tx.set_bounds(None),
         ["bounds", area] => tx.set_bounds(area.parse::<Area>()?),
         _ => unreachable!("every form has an arm here or in `Edit::parse`"),

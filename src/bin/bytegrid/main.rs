@@ -8,6 +8,7 @@ mod progress;
 mod report;
 mod sketch;
 mod streams;
+mod times;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -17,7 +18,8 @@ use clap::CommandFactory;
 
 use crate::args::{Cli, Command, Mirror};
 use crate::commands::{
-    change, copy, diff, export, get, import, info, make, merge, past, path, show, stats,
+    change, copy, diff, export, get, history, import, info, make, merge, path, revert, show, stats,
+    tag,
 };
 
 fn main() -> ExitCode {
@@ -62,8 +64,10 @@ fn run(Cli { command, json, as_of }: Cli) -> Result<()> {
         Command::Show(args) => show::show(&args, json),
         Command::Path(args) => path::path(&args, json),
         Command::Edit(target) => change::edit(&target, json),
-        Command::Tag(args) => past::tag(&args, json),
-        Command::Revert(args) => past::revert(&args, json),
+        Command::Tag(args) => tag::tag(&args, json),
+        Command::History(args) => history::history(&args, json),
+        Command::Log(args) => history::log(&args, json),
+        Command::Revert(args) => revert::revert(&args, json),
         Command::Compact { file } => change::compact(&file, json),
         Command::Apply { target, patch } => change::apply(&target, &patch),
         Command::AddBricks { file } => change::add_bricks(&file),

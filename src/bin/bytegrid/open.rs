@@ -10,12 +10,12 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, anyhow, ensure};
 use bytegrid::formats::{self, Source, WorldFormat};
-use bytegrid::world::View;
+use bytegrid::world::{Revision, View};
 use bytegrid::{Area, GridFile, MappedGrid, Snapshot};
 
 use crate::args::Region;
 use crate::progress;
-use crate::streams::is_dash;
+use crate::streams::{is_dash, note};
 
 /// A file that is open for reading.
 #[allow(clippy::large_enum_variant, reason = "a command has at most two")]
@@ -36,16 +36,41 @@ pub fn names_a_world(path: &Path) -> bool {
 }
 
 /// The value of `--as-of`, which holds for the whole run.
-static AS_OF: OnceLock<String> = OnceLock::new();
+static AS_OF: OnceLock<Revision> = OnceLock::new();
 
-pub fn read_worlds_as_of(revision: String) {
+pub fn read_worlds_as_of(revision: Revision) {
     AS_OF.get_or_init(|| revision);
 }
 
 /// A world's latest commit, or the one that `--as-of` names.
 pub fn snapshot(path: &Path) -> Result<Snapshot> {
     let latest = Snapshot::open(path)?;
-    Ok(AS_OF.get().map_or(Ok(latest.clone()), |revision| latest.as_of(&**revision))?)
+    AS_OF.get().map_or(Ok(latest.clone()), |revision| as_of(&latest, revision))
+}
+
+pub fn as_of(world: &Snapshot, revision: &Revision) -> Result<Snapshot> {
+    expect_known_tag(world, revision)?;
+    Ok(world.as_of(revision.clone())?)
+}
+
+/// Any REV that is no number and no time is taken for a tag, so the message says what a time looks like.
+pub fn expect_known_tag(world: &View, revision: &Revision) -> Result<()> {
+    let Revision::Tag(name) = revision else { return Ok(()) };
+    ensure!(
+        world.tags().any(|(tag, _)| tag == name),
+        "of the world's tags there is none named {name:?}, and it is no commit's number, nor a time \
+         such as 2026-03-01T14:30:00Z"
+    );
+    Ok(())
+}
+
+/// Tells the user of the layers that a past commit lacks.
+pub fn note_layers_left_out(world: &View) {
+    world.layers_left_out().for_each(note_layer_left_out);
+}
+
+pub fn note_layer_left_out(name: &str) {
+    note(format_args!("skipped the layer {name:?}, which is left out of history"));
 }
 
 pub fn reader(path: &Path) -> Result<Opened> {

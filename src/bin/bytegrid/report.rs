@@ -22,8 +22,12 @@ pub fn report(facts: &Value, json: bool) -> Result<()> {
     print(facts.as_object().into_iter().flatten().map(line).collect::<String>())
 }
 
-/// JSON escapes only the first 32 control characters, but a terminal obeys the others too.
 pub fn print_json(value: &Value) -> Result<()> {
+    print(json_text(value) + "\n")
+}
+
+/// JSON escapes only the first 32 control characters, but a terminal obeys the others too.
+pub fn json_text(value: &Value) -> String {
     let mut text = String::new();
     for letter in value.to_string().chars() {
         if letter.is_control() {
@@ -32,7 +36,7 @@ pub fn print_json(value: &Value) -> Result<()> {
             text.push(letter)
         }
     }
-    print(text + "\n")
+    text
 }
 
 /// Every item, each on a line of its own.

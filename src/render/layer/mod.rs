@@ -5,10 +5,14 @@ mod legend;
 mod overview;
 #[cfg(feature = "png")]
 mod picture;
+#[cfg(feature = "png")]
+mod shared_legend;
 mod text;
 
 use std::fmt;
 
+#[cfg(feature = "png")]
+pub(super) use self::shared_legend::SharedLegend;
 use crate::error::Result;
 use crate::geometry::Area;
 use crate::memory;

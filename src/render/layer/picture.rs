@@ -16,15 +16,25 @@ const DOT: u32 = 3;
 const SWATCH: u32 = 21;
 const GAP: u32 = 9;
 
+/// How an area's cells become pixels: `step` cells a side make a square, of `scale` pixels a side.
+pub(super) struct Layout {
+    step: u32,
+    scale: u32,
+    pub(super) squares: Size,
+    /// The pixels of all the squares.
+    map: Size,
+}
+
 impl LayerDrawing<'_> {
     /// Writes the drawing and its legend as a PNG of up to 2^28 pixels.
     ///
     /// With no [`scale`](Self::scale), one is chosen as for a [grid](crate::render::Drawing::write_png).
     pub fn write_png(&self, mut out: impl Write) -> Result<()> {
-        self.paint()?.write_png(&mut out)
+        let words = self.squares()?;
+        self.paint(&words, &Legend::new(self.layer, &words, self.are_ids))?.write_png(&mut out)
     }
 
-    fn paint(&self) -> Result<Canvas> {
+    pub(super) fn layout(&self) -> Result<Layout> {
         let longer = self.area.width.max(self.area.height).max(1);
         let is_overview = self.scale.is_none() && longer > OVERVIEW_FROM;
         let step = if is_overview { longer.div_ceil(USUAL_PIXELS) } else { 1 };
@@ -32,10 +42,19 @@ impl LayerDrawing<'_> {
         let pixels = |cells: u32| cells.div_ceil(step).saturating_mul(scale);
         let map = Size::new(pixels(self.area.width), pixels(self.area.height));
         self.check_pixels(map, scale)?;
-
         let squares = Size::new(self.area.width.div_ceil(step), self.area.height.div_ceil(step));
-        let words = if is_overview { self.overview(step, squares)? } else { self.words()? };
-        let legend = Legend::new(self.layer, &words, self.are_ids);
+        Ok(Layout { step, scale, squares, map })
+    }
+
+    /// Returns the stored value that each square shows, in reading order.
+    pub(super) fn squares(&self) -> Result<Vec<u64>> {
+        let Layout { step, squares, .. } = self.layout()?;
+        if step > 1 { self.overview(step, squares) } else { self.words() }
+    }
+
+    /// Draws the values of the squares, which the legend must know.
+    pub(super) fn paint(&self, words: &[u64], legend: &Legend<'_>) -> Result<Canvas> {
+        let Layout { scale, squares, map, .. } = self.layout()?;
         let entries = legend.entries();
         let longest = entries.iter().map(|(_, label)| label.len() as u32).max().unwrap_or(0);
         let size = Size::new(
@@ -45,7 +64,7 @@ impl LayerDrawing<'_> {
         self.check_pixels(size, scale)?;
         let mut canvas = Canvas::new(size)?;
         canvas.fill(size.into(), [255; 3]);
-        for (pos, &word) in Rect::from(squares).positions().zip(&words) {
+        for (pos, &word) in Rect::from(squares).positions().zip(words) {
             canvas.fill(
                 Rect::new((pos.x * scale, pos.y * scale), (scale, scale)),
                 legend.swatch(word).0,

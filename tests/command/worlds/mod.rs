@@ -7,6 +7,7 @@ mod endurance;
 mod exchange;
 #[cfg(unix)]
 mod git;
+mod history;
 mod kills;
 mod live;
 mod merging;

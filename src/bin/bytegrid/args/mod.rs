@@ -1,14 +1,17 @@
 //! The command line's spellings and help. Scripts rely on the spellings.
 
 mod options;
+mod past;
 mod place;
 mod usage;
 
 use std::path::PathBuf;
 
+use bytegrid::world::Revision;
 use clap::{Parser, Subcommand};
 
 pub use self::options::*;
+pub use self::past::*;
 pub use self::place::{Cell, Region};
 pub use self::usage::{parse, refuse};
 
@@ -38,9 +41,9 @@ pub struct Cli {
     /// Print the result as JSON
     #[arg(long, global = true, display_order = 100)]
     pub json: bool,
-    /// Read a world as of a tag, or of a tagged commit's number
-    #[arg(long, global = true, value_name = "REV", display_order = 101)]
-    pub as_of: Option<String>,
+    /// Read a world as of a commit's number, a tag, or an RFC 3339 time
+    #[arg(long, global = true, value_name = "REV", value_parser = revision, display_order = 101)]
+    pub as_of: Option<Revision>,
 }
 
 #[derive(Debug, Subcommand)]
@@ -60,7 +63,8 @@ pub enum Command {
     #[command(after_help = "Examples:
   bytegrid export level.bgrid corner.png --region 0,0,64x48 --scale 16
   bytegrid export colony.bworld heat.csv --layer heat --region -8,-8,16x16
-  bytegrid export level.bworld edited.tmx")]
+  bytegrid export level.bworld edited.tmx
+  bytegrid export colony.bworld growth.png --from monday --every 100")]
     Export(Export),
     /// Print the kind, the size and the layout or layers
     Info { file: PathBuf },
@@ -113,6 +117,9 @@ In a world, coordinates may be negative, and there are more commands:
   remove-layer doors
   clear -8,-8,16x16       makes everything there blank
   bounds -50,-50,100x100  or none
+  author TEXT             of the commit in hand, if the world keeps history
+  note TEXT
+  commit deferred         does not wait for the disk, and prints nothing
   tag NAME                after a commit, keeps it under that name
 
 The end of input commits what is pending. A bad line leaves the file at its last commit.")]
@@ -132,9 +139,10 @@ The end of input commits what is pending. A bad line leaves the file at its last
   bytegrid path maze.bgrid 0,0 99,99 --png solved.png
   bytegrid path colony.bworld -3,4 -9,-9 --avoid fire --cost floor --width 2")]
     Path(Route),
-    /// Say what differs between two files, or write the patch that turns one into the other
+    /// Say what differs between two files or commits, or write the patch that turns one file into the other
     #[command(after_help = "Examples:
   bytegrid diff old.tmx new.tmx --list
+  bytegrid diff colony.bworld --from monday --to 2026-03-01T14:30:00Z
   bytegrid diff old.bgrid new.bgrid change.patch")]
     Diff(Diff),
     /// Merge both sides' edits to a Tiled map, a table or a world into OURS
@@ -157,16 +165,30 @@ To have git use it, put `*.tmx merge=bytegrid` in .gitattributes, and run:
     Backup(Backup),
     /// Write a sound world of all that can be read of a damaged one, and say what was lost
     #[command(after_help = "Example:\n  bytegrid salvage colony.bworld rescued.bworld")]
-    Salvage(Backup),
+    Salvage(Copying),
     /// Keep a world's last commit under a name, or list or delete its tags
     #[command(after_help = "Examples:
   bytegrid tag colony.bworld 'before the raid'
   bytegrid show colony.bworld --as-of 'before the raid'")]
     Tag(Tag),
-    /// Put a world, or a part of it, back as it was at a tag, in one new commit
+    /// Show or set how much of its past a world keeps
     #[command(
-        after_help = "Example:\n  bytegrid revert colony.bworld --to monday --region -8,-8,16x16"
+        after_help = "Without --keep, --max-size and --except add to the policy that there is.
+
+Examples:
+  bytegrid history colony.bworld --keep 30d --max-size 1024 --except heat
+  bytegrid history colony.bworld --forget-before monday"
     )]
+    History(History),
+    /// List a world's commits, newest first, with their times, authors, notes and tags
+    #[command(after_help = "Examples:
+  bytegrid log colony.bworld --region -3,4,1x1 --limit 1
+  bytegrid log colony.bworld --author mallory --since 2026-03-01T12:00:00Z")]
+    Log(Log),
+    /// Put a world, or a part of it, back as it was, or take back one author's edits, in one new commit
+    #[command(after_help = "Examples:
+  bytegrid revert colony.bworld --to monday --region -8,-8,16x16
+  bytegrid revert colony.bworld --author mallory --since 2026-03-01T12:00:00Z")]
     Revert(Revert),
     /// Give back the disk space that a world no longer needs
     Compact { file: PathBuf },
@@ -186,7 +208,11 @@ impl Command {
             | Self::Verify { file }
             | Self::Get { file, .. }
             | Self::Meta { file, .. } => Some(file),
-            Self::Export(Export { file, .. }) | Self::Backup(Backup { file, .. }) => Some(file),
+            Self::Export(Export { file, .. }) | Self::Log(Log { file, .. }) => Some(file),
+            Self::Backup(args) => Some(&args.copying.file),
+            Self::Tag(Tag { file, name: None, .. }) => Some(file),
+            Self::History(args) if args.only_reads() => Some(&args.file),
+            Self::Diff(Diff { old, from: Some(_), .. }) => Some(old),
             Self::Stats(Stats { file, .. }) | Self::Path(Route { file, .. }) => Some(file),
             Self::Show(Show { file, follow: false, .. }) => Some(file),
             _ => None,

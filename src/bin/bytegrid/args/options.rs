@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use bytegrid::formats::WorldFormat;
 use bytegrid::search::Rules;
-use bytegrid::world::{Prefer, ValueType};
+use bytegrid::world::{Prefer, Revision, ValueType};
 use bytegrid::{FileOptions, Point, Pos, Size, WorldOptions};
 use clap::Args;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 
+use super::past::revision;
 use super::place::{Cell, Region};
 
 #[derive(Debug, Args)]
@@ -192,6 +193,12 @@ pub struct Export {
     /// How --zoom chooses that value: max, min, mean, or mode for the most common [default: max]
     #[arg(long, value_name = "HOW", requires = "zoom")]
     pub reduce: Option<bytegrid::world::Reduce>,
+    /// Write an animated PNG: a time-lapse from this commit, tag or time to the last commit
+    #[arg(long, value_name = "REV", value_parser = revision, conflicts_with_all = ["zoom", "tileset", "first_tile"])]
+    pub from: Option<Revision>,
+    /// The commits from one frame of it to the next
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "from", value_parser = clap::value_parser!(u64).range(1..))]
+    pub every: u64,
     /// Write it even if the format cannot hold all of it
     #[arg(long)]
     pub lossy: bool,
@@ -258,11 +265,19 @@ pub struct Route {
 
 #[derive(Debug, Args)]
 pub struct Diff {
+    /// The older file, or with --from the one world
     pub old: PathBuf,
-    pub new: PathBuf,
+    #[arg(required_unless_present = "from", conflicts_with = "from")]
+    pub new: Option<PathBuf>,
     /// The patch to write, or - for standard output [default: only say what differs]
     #[arg(conflicts_with_all = ["list", "png", "region"])]
     pub patch: Option<PathBuf>,
+    /// Compare two commits of one world, from this commit, tag or time
+    #[arg(long, value_name = "REV", value_parser = revision)]
+    pub from: Option<Revision>,
+    /// The other of those commits [default: the last]
+    #[arg(long, value_name = "REV", value_parser = revision, conflicts_with = "new")]
+    pub to: Option<Revision>,
     /// Give each change
     #[arg(long)]
     pub list: bool,
@@ -291,12 +306,21 @@ pub struct Merge {
 }
 
 #[derive(Debug, Args)]
-pub struct Backup {
+pub struct Copying {
     pub file: PathBuf,
     /// What to write, or - for standard output
     pub dest: PathBuf,
     #[command(flatten)]
     pub force: Force,
+}
+
+#[derive(Debug, Args)]
+pub struct Backup {
+    #[command(flatten)]
+    pub copying: Copying,
+    /// Leave out a world's history and its tags
+    #[arg(long)]
+    pub no_history: bool,
 }
 
 #[derive(Debug, Args)]
@@ -314,26 +338,4 @@ pub struct Mirror {
 fn power_of_two(text: &str) -> Result<u32, &'static str> {
     let number = text.trim().parse::<u32>().ok();
     number.filter(|number| number.is_power_of_two()).ok_or("it must be a power of two, such as 16")
-}
-
-#[derive(Debug, Args)]
-pub struct Tag {
-    pub file: PathBuf,
-    /// The name to give the last commit [default: list the tags]
-    pub name: Option<String>,
-    /// Delete the tag instead
-    #[arg(long, requires = "name")]
-    pub delete: bool,
-}
-
-#[derive(Debug, Args)]
-pub struct Revert {
-    #[command(flatten)]
-    pub target: Target,
-    /// A tag, or the number of a tagged commit
-    #[arg(long, value_name = "REV")]
-    pub to: String,
-    /// The part to put back [default: the whole world, with its layers, kinds and metadata]
-    #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
-    pub region: Option<Region>,
 }

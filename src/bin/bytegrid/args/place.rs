@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 use std::str::FromStr;
 
+use bytegrid::world::Selection;
 use bytegrid::{Area, Error, Point, Pos, Rect};
 
 use super::refuse;
@@ -34,5 +35,12 @@ impl<G: FromStr, W: FromStr> FromStr for Place<G, W> {
             text.parse::<W>()?;
         }
         Ok(Self(text.into(), PhantomData))
+    }
+}
+
+impl Region {
+    /// All that is in the region, or the whole world if there is none.
+    pub fn selection(region: Option<&Self>) -> Selection {
+        region.map_or_else(Selection::all, |region| Selection::area(region.in_world()))
     }
 }

@@ -11,15 +11,22 @@ use bytegrid::{Damage, Error, FileOptions, Salvage, Snapshot, World, WorldOption
 use serde_json::json;
 
 use super::change::close_world;
-use crate::args::{Backup, Mirror, refuse};
+use crate::args::{Backup, Copying, Mirror, refuse};
 use crate::open::{self, Opened};
 use crate::progress;
 use crate::report::print_json;
 use crate::streams::{self, Content, note, print};
 
-pub fn backup(Backup { file, dest, force }: &Backup, json: bool) -> Result<()> {
+pub fn backup(Backup { copying, no_history }: &Backup, json: bool) -> Result<()> {
+    let Copying { file, dest, force } = copying;
     open::expect_distinct(file, dest)?;
-    let opened = open::reader(file)?;
+    let mut opened = open::reader(file)?;
+    if let Opened::World(world) = &mut opened {
+        open::note_layers_left_out(world);
+        if *no_history {
+            *world = world.without_past();
+        }
+    }
     let commit = if streams::is_stream(dest) {
         // A file's header is written last, so a stream is given a finished one.
         let folder = tempfile::tempdir()?;
@@ -54,7 +61,7 @@ fn save_world(world: &Snapshot, dest: &Path, replace: bool) -> Result<()> {
     Ok(progress::track("copying", |bar| options.progress(bar).save(dest, world))?)
 }
 
-pub fn salvage(Backup { file, dest, force }: &Backup, json: bool) -> Result<()> {
+pub fn salvage(Copying { file, dest, force }: &Copying, json: bool) -> Result<()> {
     if streams::is_stream(dest) {
         refuse("a salvaged world must go to a file");
     }

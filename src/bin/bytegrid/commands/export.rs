@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use bytegrid::formats::{self, Destination, ExportOptions, Loss, WorldFormat};
-use bytegrid::render::Drawing;
-use bytegrid::world::View;
+use bytegrid::render::{Drawing, TimeLapse};
+use bytegrid::world::{Revision, View};
 use bytegrid::{MappedGrid, World};
 
 use crate::args::{Export, Region, refuse};
@@ -20,6 +20,9 @@ pub fn export(args: &Export) -> Result<()> {
         refuse(format!("cannot tell the format of {:?}: {remedy}", args.dest))
     });
     open::expect_distinct(&args.file, &args.dest)?;
+    if let Some(first) = &args.from {
+        return time_lapse(first, format, args);
+    }
     if args.layer.is_some() {
         return from_world(&*open::any_world(&args.file, "--layer")?, format, args);
     }
@@ -27,6 +30,27 @@ pub fn export(args: &Export) -> Result<()> {
         Opened::Grid(grid) => from_grid(&grid, format, args),
         Opened::World(world) => from_world(&world, format, args),
     }
+}
+
+fn time_lapse(first: &Revision, format: WorldFormat, args: &Export) -> Result<()> {
+    if format != WorldFormat::Png {
+        refuse("--from makes an animated picture: end DEST's name in .png, or pass --format png");
+    }
+    open::expect_world(&args.file, "--from")?;
+    let last = open::snapshot(&args.file)?;
+    let film = TimeLapse::new(&last, open::as_of(&last, first)?.commit_number(), args.every)?
+        .within(args.region.as_ref().map(Region::in_world))
+        .layer(args.layer.as_deref())
+        .scale(args.scale.scale);
+    let area = film.area()?;
+    if args.layer.is_none() {
+        open::expect_window(area)?;
+    }
+    let film = film.within(area);
+    streams::write(&args.dest, args.force.force, Content::Binary, |out| film.write_png(out))?;
+    let (first, count) = (film.commits()[0], film.commits().len());
+    note(format_args!("drew {count} of the commits from {first} to {}", last.commit_number()));
+    Ok(())
 }
 
 fn from_grid(grid: &MappedGrid, format: WorldFormat, args: &Export) -> Result<()> {
@@ -90,5 +114,8 @@ fn from_world(world: &View, format: WorldFormat, args: &Export) -> Result<()> {
         progress::spin("writing", || write(Destination::File(&args.dest)))?;
     }
     notes.iter().for_each(note);
+    if layer.is_none() {
+        open::note_layers_left_out(world);
+    }
     Ok(())
 }
