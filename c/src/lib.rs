@@ -16,6 +16,7 @@ pub mod cells;
 pub mod changes;
 pub mod data;
 pub mod geometry;
+pub mod history;
 pub mod import;
 pub mod layers;
 pub mod outputs;

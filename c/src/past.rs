@@ -1,6 +1,7 @@
 //! Tags, past snapshots, and restoring from them.
 
 use std::ffi::c_char;
+use std::time::{Duration, UNIX_EPOCH};
 
 use bytegrid::world::Revision;
 
@@ -19,6 +20,8 @@ pub type bytegrid_revision_kind = u32;
 pub const BYTEGRID_REVISION_COMMIT: bytegrid_revision_kind = 0;
 /// The commit that has the tag `tag`.
 pub const BYTEGRID_REVISION_TAG: bytegrid_revision_kind = 1;
+/// The last commit that was made by the time `number`, in microseconds since the start of 1970 in UTC.
+pub const BYTEGRID_REVISION_TIME: bytegrid_revision_kind = 2;
 
 /// Names a commit.
 #[repr(C)]
@@ -50,6 +53,11 @@ impl bytegrid_revision {
         match self.kind {
             BYTEGRID_REVISION_COMMIT => Ok(Revision::Commit(self.number)),
             BYTEGRID_REVISION_TAG => Ok(Revision::Tag(text(self.tag, "revision->tag")?.into())),
+            BYTEGRID_REVISION_TIME => {
+                let time = UNIX_EPOCH.checked_add(Duration::from_micros(self.number));
+                time.map(Revision::Time)
+                    .ok_or_else(|| Failure::invalid("the time is too far in the future"))
+            }
             kind => Err(Failure::invalid(format!("{kind} is not a bytegrid_revision_kind"))),
         }
     }
@@ -109,7 +117,8 @@ pub unsafe extern "C" fn bytegrid_as_of(
     })
 }
 
-/// Makes the selected parts as they were in `earlier`, whatever has happened to them since.
+/// Makes the selected parts as they were in `earlier`, whatever has happened to them since. A layer that is
+/// left out of history is skipped, unless `earlier` is a tag.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bytegrid_restore(
     transaction: *mut bytegrid_transaction,

@@ -18,6 +18,8 @@ static void nulls_for_handles(void) {
     bytegrid_layer_info layer = {.size = sizeof layer};
     bytegrid_tag_info tag = {.size = sizeof tag};
     bytegrid_block block = {.size = sizeof block};
+    bytegrid_entry entry = {.size = sizeof entry};
+    bytegrid_log *log;
     bytegrid_bytes bytes;
     bytegrid_area area;
     bytegrid_point cell = {0, 0};
@@ -76,6 +78,12 @@ static void nulls_for_handles(void) {
     IS_NULL(bytegrid_update_since(NULL, &word, 8, NULL, &word, 8, &count), "snapshot");
     IS_NULL(bytegrid_reader_latest(NULL, NULL, 0, &view), "reader");
     IS_NULL(bytegrid_changes_areas(NULL, &area, 1, &count), "changes");
+    IS_NULL(bytegrid_keep_history(NULL, NULL), "world");
+    IS_NULL(bytegrid_set_author(NULL, "a"), "transaction");
+    IS_NULL(bytegrid_set_note(NULL, "a"), "transaction");
+    IS_NULL(bytegrid_revert(NULL, NULL, NULL, NULL), "transaction");
+    IS_NULL(bytegrid_log_open(NULL, NULL, &log), "snapshot");
+    IS_NULL(bytegrid_log_next(log, &entry, &changes), "log");
     ASSERT(!view && !tx && !changes && !searcher);
 
     bytegrid_world_free(NULL);
@@ -84,6 +92,7 @@ static void nulls_for_handles(void) {
     bytegrid_reader_free(NULL);
     bytegrid_changes_free(NULL);
     bytegrid_searcher_free(NULL);
+    bytegrid_log_free(NULL);
     bytegrid_bytes_free(NULL);
     bytegrid_bytes_free(&bytes);
 }

@@ -1,6 +1,7 @@
 // Each function translates its arguments and its results rightly.
 
 #include <pthread.h>
+#include <time.h>
 
 #include "expect.h"
 
@@ -156,6 +157,53 @@ static void a_tag_can_be_restored(bytegrid_world *world) {
     bytegrid_view_free(then);
 }
 
+static void history_is_listed_and_read(bytegrid_world *world) {
+    const char *heat = "heat";
+    bytegrid_keep keep = {.size = sizeof keep, .max_size = 1 << 20, .except_layers = &heat, .except_layer_count = 1};
+    bytegrid_revision first = {BYTEGRID_REVISION_COMMIT, 1, NULL};
+    bytegrid_filter later = {.size = sizeof later, .since = &first};
+    bytegrid_entry entry = {.size = sizeof entry};
+    bytegrid_layer_info info = {.size = sizeof info};
+    bytegrid_changes *changes;
+    bytegrid_area area;
+    bytegrid_view *then;
+    bytegrid_log *log;
+    size_t count;
+    OK(bytegrid_keep_history(world, &keep));
+    bytegrid_transaction *tx = begin(world);
+    OK(bytegrid_add_layer(tx, heat, BYTEGRID_TYPE_F32, NULL, false));
+    commit(tx);
+    tx = begin(world);
+    OK(bytegrid_set_note(tx, "placed lava"));
+    OK(bytegrid_fill(tx, AREA(3, 4, 2, 1), BYTEGRID_TERRAIN_LAVA));
+    commit(tx);
+
+    bytegrid_view *now = snapshot(world);
+    OK(bytegrid_log_open(now, &later, &log));
+    OK(bytegrid_log_next(log, &entry, &changes));
+    ASSERT(entry.commit == 2 && strcmp(entry.note, "placed lava") == 0 && strcmp(entry.author, "") == 0);
+    ASSERT(llabs((long long)(entry.time / 1000000) - time(NULL)) < 3600);
+    OK(bytegrid_changes_areas(changes, &area, 1, &count));
+    ASSERT(same_area(area, AREA(3, 4, 2, 1)));
+    bytegrid_changes_free(changes);
+    NONE(bytegrid_log_next(log, &entry, &changes));
+    bytegrid_log_free(log);
+
+    OK(bytegrid_as_of(now, &(bytegrid_revision){BYTEGRID_REVISION_TIME, entry.time, NULL}, &then));
+    ASSERT(terrain_in(then, 3, 4) == BYTEGRID_TERRAIN_LAVA);
+    bytegrid_view_free(then);
+    OK(bytegrid_as_of(now, &first, &then));
+    ASSERT(terrain_in(then, 3, 4) == BYTEGRID_TERRAIN_GRASS);
+    NONE(bytegrid_layer_at(then, 0, &info));
+    bytegrid_view_free(then);
+    bytegrid_view_free(now);
+
+    OK(bytegrid_keep_history(world, &(bytegrid_keep){.size = sizeof keep, .none = true}));
+    now = snapshot(world);
+    FAILS(bytegrid_as_of(now, &first, &then), INVALID, "not kept");
+    bytegrid_view_free(now);
+}
+
 // Returns the cost from one end of a corridor to the other, or -1.
 static double cost_under(const bytegrid_view *view, bytegrid_rules rules) {
     bytegrid_searcher *searcher;
@@ -283,6 +331,7 @@ int main(void) {
         blocks_have_kinds_and_data,
         changes_are_selected_undone_and_redone,
         a_tag_can_be_restored,
+        history_is_listed_and_read,
         an_imported_file_is_routed_by_the_rules,
         bytes_and_backups_open_again,
     };

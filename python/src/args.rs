@@ -11,6 +11,7 @@ use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
 
 use crate::errors::{Failure, Result, invalid};
+use crate::history::{is_time, time_of};
 
 /// A library type that is extracted from a Python object.
 #[derive(Clone, Copy)]
@@ -93,6 +94,7 @@ arguments! {
     PathBuf, |object| std::path::absolute(object.extract::<PathBuf>()?).map_err(PyErr::from)?;
     Version, |object| Version::from_bytes(&object.extract::<Arg<PyBackedBytes>>()?.0)?;
     Revision, |object| match object.extract::<&str>() {
+        _ if is_time(&object)? => time_of(&object)?.into(),
         Ok(text) => text.into(),
         Err(_) => number::<u64>(&object, "a commit's number")?.into(),
     };

@@ -9,6 +9,7 @@ mod changes;
 mod errors;
 mod files;
 mod grid;
+mod history;
 mod merge;
 mod records;
 mod replica;
@@ -31,6 +32,7 @@ mod _native {
         changes::Changes,
         files::{diff_files, merge_files},
         grid::open_grid,
+        history::Entry,
         merge::{Merge, merge},
         replica::{Publisher, Update},
         salvage::salvage,

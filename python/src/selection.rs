@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::args::Arg;
-use crate::errors::{Failure, Result};
+use crate::errors::{Failure, Result, invalid};
 
 /// Which parts of a world are meant, for changes, `restore` and updates.
 ///
@@ -84,6 +84,12 @@ impl Selection {
 type Step = fn(world::Selection, &str) -> world::Selection;
 
 impl Names {
+    /// The names, where True for all of them would make no sense.
+    pub fn listed(self, argument: &str) -> Result<Vec<String>> {
+        let refusal = || invalid(format!("`{argument}` takes names, not True"));
+        (!self.has_all).then_some(self.listed).ok_or_else(refusal)
+    }
+
     /// Gives `selection` only the `wanted` names of a part, and then takes the `unwanted` ones out.
     fn select(
         mut selection: world::Selection,

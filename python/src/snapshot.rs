@@ -13,6 +13,7 @@ use pyo3::pybacked::PyBackedBytes;
 use crate::args::Arg;
 use crate::changes::Changes;
 use crate::errors::{Result, detached, invalid};
+use crate::history::warn_of_layers_left_out;
 use crate::records::{Object, call};
 use crate::replica::Update;
 use crate::selection::or_all;
@@ -51,13 +52,15 @@ impl Committed {
 
     /// A snapshot of this commit, which outlasts later commits and `close`.
     fn snapshot<'py>(slf: &Bound<'py, Self>) -> Result<Bound<'py, Snapshot>> {
-        let origin = slf.cast::<Snapshot>().ok().and_then(|same| same.get()._origin(slf.py()));
-        Snapshot::with_origin(slf.py(), Self::get(slf)?, origin)
+        Snapshot::with_origin(slf.py(), Self::get(slf)?, Self::origin(slf))
     }
 
     /// The bytes of a file that holds this commit, for `bytegrid.open` or `World.from_bytes`.
-    fn to_bytes(slf: &Bound<'_, Self>) -> Result<Vec<u8>> {
-        let snapshot = Self::get(slf)?;
+    ///
+    /// They have the history and the tags up to this commit, unless `history` is False.
+    #[pyo3(signature = (*, history=true))]
+    fn to_bytes(slf: &Bound<'_, Self>, history: bool) -> Result<Vec<u8>> {
+        let snapshot = Self::to_save(slf, history)?;
         detached(slf.py(), || snapshot.to_bytes())
     }
 
@@ -71,6 +74,7 @@ impl Committed {
         selection: Option<Arg<Selection>>,
     ) -> Result<Changes> {
         let (old, new) = (Self::get(earlier)?, Self::get(slf)?);
+        warn_of_layers_left_out(slf.py(), &[&old, &new])?;
         detached(slf.py(), || world::Changes::within(&old, &new, &or_all(selection)).map(Changes))
     }
 
@@ -80,10 +84,11 @@ impl Committed {
         Ok(pyo3::types::IntoPyDict::into_py_dict(Self::get(slf)?.tags(), slf.py())?)
     }
 
-    /// A snapshot of a tag, or of the number of this commit or of a tagged one.
+    /// A snapshot of a commit that is kept, by its number, its tag, or a time that has a zone.
     fn as_of<'py>(slf: &Bound<'py, Self>, revision: Arg<Revision>) -> Result<Bound<'py, Snapshot>> {
         let now = Self::get(slf)?;
-        Snapshot::wrap(slf.py(), detached(slf.py(), || now.as_of(revision.0))?)
+        let then = detached(slf.py(), || now.as_of(revision.0))?;
+        Snapshot::with_origin(slf.py(), then, Self::origin(slf))
     }
 
     /// The version that a replica sends to its primary, to ask for an `Update`.
@@ -111,9 +116,16 @@ impl Committed {
     }
 
     /// Saves a compact copy of this commit, with its version. It appears whole or not at all.
-    #[pyo3(signature = (path, *, replace=false))]
-    fn backup(slf: &Bound<'_, Self>, path: Arg<PathBuf>, replace: bool) -> Result<()> {
-        let snapshot = Self::get(slf)?;
+    ///
+    /// It has the history and the tags up to this commit, unless `history` is False.
+    #[pyo3(signature = (path, *, replace=false, history=true))]
+    fn backup(
+        slf: &Bound<'_, Self>,
+        path: Arg<PathBuf>,
+        replace: bool,
+        history: bool,
+    ) -> Result<()> {
+        let snapshot = Self::to_save(slf, history)?;
         detached(slf.py(), || WorldOptions::new().replace(replace).save(&path.0, &snapshot))
     }
 
@@ -125,8 +137,8 @@ impl Committed {
 
     /// A layer as a lazy Dask array, in chunks of whole tiles. A layer of None is the cells.
     ///
-    /// Its tasks carry the path or URL and this version, and raise `VersionError` if they find
-    /// another. The area is by default the bounds, or else the extent. `chunks` is a height and a
+    /// Its tasks carry the path or URL and this version, and raise `VersionError` if it is no
+    /// longer kept. The area is by default the bounds, or else the extent. `chunks` is a height and a
     /// width, or one number for both, in multiples of 64.
     #[pyo3(signature = (layer, area=None, *, chunks=None, side=None))]
     fn to_dask<'py>(
@@ -190,6 +202,16 @@ impl Committed {
 impl Committed {
     pub fn get(slf: &Bound<'_, Self>) -> Result<bytegrid::Snapshot> {
         slf.as_super().get().snapshot()
+    }
+
+    fn origin(slf: &Bound<'_, Self>) -> Option<Py<PyAny>> {
+        slf.cast::<Snapshot>().ok().and_then(|snapshot| snapshot.get()._origin(slf.py()))
+    }
+
+    fn to_save(slf: &Bound<'_, Self>, has_history: bool) -> Result<bytegrid::Snapshot> {
+        let snapshot = Self::get(slf)?;
+        warn_of_layers_left_out(slf.py(), &[&snapshot])?;
+        Ok(if has_history { snapshot } else { snapshot.without_past() })
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use bytegrid::world::Revision;
 use bytegrid::{Area, Point};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
@@ -11,8 +12,10 @@ use pyo3::types::PyDict;
 
 use crate::args::Arg;
 use crate::errors::{Result, detached};
+use crate::history::{Lasting, time_of};
 use crate::records::{Object, call};
 use crate::replica::Update;
+use crate::selection::Names;
 use crate::snapshot::{Committed, options};
 use crate::transaction::{Commit, Transaction};
 use crate::view::{Source, View};
@@ -78,19 +81,32 @@ impl World {
     /// at once, and a power cut within a second. With `lazy` it writes nothing yet, whatever
     /// `durable` is: the lazy commits of five seconds are saved together, and a crash loses those
     /// since the last save.
-    #[pyo3(signature = (*, durable=true, lazy=false))]
+    ///
+    /// `author`, `note` and `time` go to the history, if one is kept. The time is by default the
+    /// clock's, and cannot be before the last commit's.
+    #[pyo3(signature = (*, durable=true, lazy=false, author=None, note=None, time=None))]
     fn transaction<'py>(
         &self,
         py: Python<'py>,
         durable: bool,
         lazy: bool,
+        author: Option<&str>,
+        note: Option<&str>,
+        time: Option<Object<'py>>,
     ) -> Result<Bound<'py, Transaction>> {
         let commit: Commit = match (lazy, durable) {
             (true, _) => |tx| tx.commit_lazy(),
             (false, true) => |tx| tx.commit(),
             (false, false) => |tx| tx.commit_deferred(),
         };
+        let time = time.as_ref().map(time_of).transpose()?;
         let ticket = self.writer.begin(py, self.transaction_budget())?;
+        // After a refusal the ticket is dropped, which ends the transaction.
+        self.writer.edit(py, &ticket, |tx| {
+            author.into_iter().try_for_each(|author| tx.set_author(author))?;
+            note.into_iter().try_for_each(|note| tx.set_note(note))?;
+            Ok(time.into_iter().try_for_each(|time| tx.set_time(time))?)
+        })?;
         Ok(Bound::new(py, Transaction::new(self.writer.clone(), ticket, commit))?)
     }
 
@@ -147,6 +163,29 @@ impl World {
     /// Deletes a tag. What only it needed is gone from the file after the next compaction.
     fn delete_tag(&self, py: Python<'_>, name: &str) -> Result<()> {
         self.writer.idle(py, |world| world.delete_tag(name))
+    }
+
+    /// Sets how much history the world keeps, durably. A new world keeps none.
+    ///
+    /// `keep` is "all", a `timedelta` after which commits expire, or "none", which drops the
+    /// history. The oldest also expire past `max_size` bytes. `except_layers` are kept only at tags.
+    #[pyo3(signature = (keep=Lasting::All, *, max_size=None, except_layers=None), text_signature = "($self, keep='all', *, max_size=None, except_layers=None)")]
+    fn keep_history(
+        &self,
+        py: Python<'_>,
+        keep: Lasting,
+        max_size: Option<Arg<usize>>,
+        except_layers: Option<Names>,
+    ) -> Result<()> {
+        let excepted = except_layers.map(|names| names.listed("except_layers")).transpose()?;
+        let keep =
+            keep.policy(max_size.map(|bytes| bytes.0 as u64), &excepted.unwrap_or_default())?;
+        self.writer.idle(py, |world| world.keep_history(keep))
+    }
+
+    /// Erases the commits before this number, tag or time from the file, now. Tags stay.
+    fn forget_before(&self, py: Python<'_>, revision: Arg<Revision>) -> Result<()> {
+        self.writer.idle(py, |world| world.forget_before(revision.0))
     }
 
     /// Brings this replica to the update's version, in one durable commit.

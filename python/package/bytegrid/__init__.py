@@ -25,9 +25,11 @@ from ._errors import (
     UpdateGapError,
     VersionError,
 )
+from ._history import Log
 from ._native import (
     Changes,
     Committed,
+    Entry,
     Merge,
     Publisher,
     Reader,
@@ -54,9 +56,11 @@ from ._records import (
     Layer,
     MergeReport,
     Picture,
+    Policy,
     Report,
     Route,
     Salvage,
+    Skipped,
 )
 from ._values import SIDES, TERRAINS
 
@@ -72,6 +76,7 @@ __all__ = [
     "ConflictError",
     "DamagedError",
     "DivergedError",
+    "Entry",
     "Error",
     "FormatError",
     "InternalError",
@@ -79,16 +84,19 @@ __all__ = [
     "Kind",
     "Layer",
     "LimitError",
+    "Log",
     "Merge",
     "MergeReport",
     "NoSuchLayerError",
     "Picture",
+    "Policy",
     "Publisher",
     "Reader",
     "Report",
     "Route",
     "Salvage",
     "Selection",
+    "Skipped",
     "Snapshot",
     "StateError",
     "Transaction",

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, final
 
@@ -105,6 +106,22 @@ class Salvage(NamedTuple):
     commit: int
     lost: list[str]
     areas: list[Area]
+
+
+class Policy(NamedTuple):
+    """How much history a world keeps. None stands for no limit."""
+
+    age: timedelta | None
+    max_size: int | None
+    except_layers: list[str]
+
+
+class Skipped(NamedTuple):
+    """Something that a commit changed and a revert did not take back, in words, and where it is."""
+
+    commit: int
+    what: str
+    area: Area | None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Naming a commit by its source and its version, so that another process can read it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from . import _native
@@ -32,7 +33,8 @@ def address(snapshot: _native.Snapshot) -> Address:
 
 def reopen(wanted: Address, cache: int | None = None) -> _native.Snapshot:
     found = _native.open(wanted.source, cache=cache, storage_options=wanted.storage_options)
-    if wanted.commit in found.tags.values():
+    # A commit that is not kept is reported below, as another version.
+    with suppress(InvalidError):
         found = found.as_of(wanted.commit)
     if not found._has_version(wanted.version):
         raise VersionError(

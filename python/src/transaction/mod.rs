@@ -14,6 +14,7 @@ use pyo3::prelude::*;
 use crate::args::Arg;
 use crate::changes::Changes;
 use crate::errors::{Result, detached};
+use crate::history;
 use crate::records::Object;
 use crate::snapshot::Committed;
 use crate::view::{Source, View};
@@ -69,7 +70,27 @@ impl Transaction {
         earlier: &Bound<'_, Committed>,
     ) -> Result<()> {
         let then = Committed::get(earlier)?;
+        history::warn_of_layers_left_out(earlier.py(), &[&then])?;
         self.long(earlier.py(), |tx| tx.restore_within(&selection.0, &then))
+    }
+
+    /// Takes back these entries of a `log`, and returns what was `Skipped`.
+    ///
+    /// What any other commit has changed since then stays, and so do changes of layers and kinds.
+    fn revert<'py>(&self, entries: Object<'py>) -> Result<Vec<Object<'py>>> {
+        let (py, entries) = (entries.py(), history::newest_first(&entries)?);
+        let skipped = self.long(py, |tx| tx.revert(entries.into_iter().map(Ok)))?;
+        skipped.into_iter().map(|item| history::skipped(py, item)).collect()
+    }
+
+    /// Says who makes this commit, in up to 255 bytes, for the history.
+    fn set_author(&self, py: Python<'_>, author: &str) -> Result<()> {
+        self.quick(py, |tx| tx.set_author(author))
+    }
+
+    /// Gives this commit a note of up to 65,535 bytes, for the history.
+    fn set_note(&self, py: Python<'_>, note: &str) -> Result<()> {
+        self.quick(py, |tx| tx.set_note(note))
     }
 
     /// For the tests.
