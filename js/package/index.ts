@@ -4,6 +4,7 @@ export { type Change, type ChangedBlock, Changes } from "./changes.js";
 export { init as default, type ModuleSource } from "./engine.js";
 export { BytegridError, type ErrorKind } from "./errors.js";
 export { loadFormats } from "./formats.js";
+export { Entry, type LogOptions, type Policy, type Revision, type Skipped } from "./history.js";
 export { Publisher } from "./publisher.js";
 export { Committed, type Merge, merge, Snapshot } from "./snapshot.js";
 export type { Source, SyncFile } from "./storage.js";

@@ -1,5 +1,12 @@
 import { Changes } from "./changes.js";
 import { engine, handleOf } from "./engine.js";
+import {
+  Entry,
+  type LogOptions,
+  type Policy,
+  type Revision,
+  warnOfLayersLeftOut,
+} from "./history.js";
 import { readable, type Source } from "./storage.js";
 import type { Area, Selection } from "./types.js";
 import { View } from "./view.js";
@@ -33,14 +40,47 @@ export abstract class Committed extends View {
     return new Map(this.call((it) => it.tags()));
   }
 
-  /** The world as of a tag, which is given by its name or its commit's number. */
-  asOf(revision: string | number): Snapshot {
+  /** The world as of a tag, or of any commit that its history keeps. */
+  asOf(revision: Revision): Snapshot {
     return new Snapshot(this.call((it) => it.as_of(revision)));
   }
 
-  /** The bytes of a `.bworld` file that holds this commit and its tags. */
-  toBytes(): Uint8Array {
-    return this.call((it) => it.to_bytes());
+  /** The commits that changed what is selected, newest first. There are none if no history is kept. */
+  log(selection?: Selection, options?: LogOptions): Entry[] {
+    const found: { commit: number }[] = this.call((it) => it.log(selection, options));
+    const query = { source: this, selection: structuredClone(selection) };
+    const tags = new Map<number, string[]>();
+    for (const [name, commit] of this.tags) tags.set(commit, [...(tags.get(commit) ?? []), name]);
+    return found.map(
+      (fields) => new Entry(query, { ...fields, tags: tags.get(fields.commit) ?? [] }),
+    );
+  }
+
+  /** What `keepHistory` was last told, or null if no history is kept. */
+  get historyPolicy(): Policy | null {
+    return this.call((it) => it.history_policy());
+  }
+
+  /** The oldest commit that the history can read. With no history it is this one. A tag may be older. */
+  get oldestCommit(): number {
+    return this.call((it) => it.oldest_commit());
+  }
+
+  /** About how many bytes the history takes. */
+  get historySize(): number {
+    return this.call((it) => it.history_size());
+  }
+
+  /** The layers that this past commit lacks, because they are left out of history. */
+  get layersLeftOut(): string[] {
+    return this.call((it) => it.layers_left_out());
+  }
+
+  /** The bytes of a `.bworld` file of this commit. With `history: false` it has no history and no tags. */
+  toBytes(options?: { history?: boolean }): Uint8Array {
+    const bytes = this.call((it) => it.to_bytes(options));
+    warnOfLayersLeftOut(this.layersLeftOut);
+    return bytes;
   }
 
   /** Checks all that is stored, and throws a "damaged" error with the places that fail. */
@@ -50,7 +90,9 @@ export abstract class Committed extends View {
 
   /** The changes that turn `earlier` into this commit. The time follows the difference. */
   changesSince(earlier: Committed, selection?: Selection): Changes {
-    return new Changes(this.call((it) => it.changes_since(committed(earlier), selection)));
+    const changes = this.call((it) => it.changes_since(committed(earlier), selection));
+    warnOfLayersLeftOut([...earlier.layersLeftOut, ...this.layersLeftOut]);
+    return new Changes(changes);
   }
 
   /** The bytes that bring a replica from its `replicaVersion` to exactly the selection of this commit. */

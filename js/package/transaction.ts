@@ -1,7 +1,9 @@
 import { bytesOf } from "./arrays.js";
 import { Changes } from "./changes.js";
 import { handleOf } from "./engine.js";
+import { BytegridError } from "./errors.js";
 import { needFormats } from "./formats.js";
+import { Entry, type Skipped, warnOfLayersLeftOut } from "./history.js";
 import { type Committed, committed } from "./snapshot.js";
 import type * as T from "./types.js";
 import { View } from "./view.js";
@@ -172,6 +174,32 @@ export class Transaction extends View {
   /** Makes the selected parts as they are in `earlier`. */
   restore(selection: T.Selection, earlier: Committed): void {
     this.call((it) => it.restore(selection, committed(earlier)));
+    warnOfLayersLeftOut(earlier.layersLeftOut);
+  }
+
+  /**
+   * Takes back any of the entries of one `log`, and returns what it had to leave: that is what other
+   * commits have changed since, blocks that no longer fit, and changes to the bounds, kinds and layers.
+   */
+  revert(entries: Iterable<Entry>): Skipped[] {
+    const chosen = [...entries];
+    const query = chosen[0]?.query;
+    if (!chosen.every((entry) => entry instanceof Entry && entry.query === query)) {
+      throw new BytegridError("invalid", "the entries must all come from one call of `log`");
+    }
+    if (!query) return [];
+    const commits = chosen.map((entry) => entry.commit);
+    return this.call((it) => it.revert(query.source.handle, query.selection, commits));
+  }
+
+  /** Says who makes this commit, as the option `author` does. */
+  setAuthor(author: string): void {
+    this.call((it) => it.label({ author }));
+  }
+
+  /** Says what this commit is for, as the option `note` does. */
+  setNote(note: string): void {
+    this.call((it) => it.label({ note }));
   }
 
   /** Reads the bytes or the text of a file in another format into the world. It needs `loadFormats`. */

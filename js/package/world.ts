@@ -1,5 +1,6 @@
 import { engine } from "./engine.js";
 import { BytegridError } from "./errors.js";
+import type { Revision } from "./history.js";
 import { listWorlds, openFiles, removeWorld } from "./origin.js";
 import { Committed, committed } from "./snapshot.js";
 import { PoolFile, readable, type Source, type SyncFile } from "./storage.js";
@@ -22,6 +23,12 @@ export interface CommitOptions {
   durable?: boolean;
   /** With true, nothing is written yet. The lazy commits of five seconds are saved together. */
   lazy?: boolean;
+  /** Who makes the commit, in up to 255 bytes. Only a world that keeps history stores it. */
+  author?: string;
+  /** What the commit is for, in up to 65,535 bytes. It is stored as the author is. */
+  note?: string;
+  /** A time in place of the clock's. It must not be before that of the last commit. */
+  time?: Date;
 }
 
 /** A world, and the one handle that can change it. It reads as its last commit. */
@@ -104,6 +111,7 @@ export class World extends Committed {
   transaction<T>(edit: (tx: Transaction) => T, options?: CommitOptions): T {
     const tx = new Transaction(this.call((it) => it.begin()));
     try {
+      if (options !== undefined) tx.call((it) => it.label(options));
       const result = edit(tx);
       if (typeof (result as PromiseLike<unknown> | undefined)?.then === "function") {
         // The function's next edit will throw, and this error has already said why.
@@ -147,6 +155,24 @@ export class World extends Committed {
 
   deleteTag(name: string): void {
     this.call((it) => it.delete_tag(name));
+  }
+
+  /**
+   * Keeps the commits from now on: all of them, or those of so many milliseconds. "none" drops the history,
+   * and is how a world starts. `maxSize` is in bytes. The past of `exceptLayers` is kept only at tags.
+   */
+  keepHistory(
+    lasting: "all" | "none" | number,
+    options?: { maxSize?: number; exceptLayers?: string | readonly string[] },
+  ): void {
+    this.call((it) => it.keep_history(lasting, options));
+    this.#upkeep?.wake();
+  }
+
+  /** Erases the history before a commit, also from the stored files. Earlier tags stay until deleted. */
+  forgetBefore(revision: Revision): void {
+    this.call((it) => it.forget_before(revision));
+    this.#upkeep?.wake();
   }
 
   /** Makes all commits durable now. */

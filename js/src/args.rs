@@ -1,5 +1,7 @@
 //! Checked arguments: cells, areas, names, values, bytes and options.
 
+use std::time::Duration;
+
 use bytegrid::formats::WorldFormat;
 use bytegrid::world::{AnyValue, Number, Prefer, Reduce, ValueType, Version};
 use bytegrid::{Area, BlockId, Flag, Point, Shape, Side, Terrain};
@@ -84,6 +86,10 @@ arguments! {
     u8, |value| whole(value, "a whole number from 0 to 255")?;
     u32 | usize, |value| whole(value, "a whole number from 0 to 4294967295")?;
     u64, |value| whole(value, "a whole number from 0 to 9007199254740991")?;
+    Duration, |value| {
+        let time = value.as_f64().and_then(|it| Duration::try_from_secs_f64(it / 1000.0).ok());
+        time.ok_or_else(|| refusal(value, "a number of milliseconds"))?
+    };
     Side | Terrain | Shape | ValueType | WorldFormat | Reduce, |value| {
         value.to::<String>()?.parse()?
     };

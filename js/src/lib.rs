@@ -11,6 +11,7 @@ mod errors;
 mod files;
 mod formats;
 mod handle;
+mod history;
 mod records;
 mod selection;
 mod snapshot;

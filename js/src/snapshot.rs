@@ -34,20 +34,14 @@ impl Handle {
         Ok(list(self.committed()?.tags()))
     }
 
-    pub fn as_of(&self, revision: &JsValue) -> Result<Self> {
-        let revision = match revision.as_string() {
-            Some(text) => world::Revision::from(text.as_str()),
-            None => revision.to::<u64>()?.into(),
-        };
-        Ok(self.committed()?.as_of(revision)?.into())
-    }
-
     pub fn fork(&self) -> Result<Self> {
         Ok(self.committed()?.fork().into())
     }
 
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        Ok(self.committed()?.to_bytes()?)
+    pub fn to_bytes(&self, options: &JsValue) -> Result<Vec<u8>> {
+        let has_history = Options::new(options, &["history"])?.get("history")?.unwrap_or(true);
+        let snapshot = self.committed()?;
+        Ok(if has_history { snapshot } else { snapshot.without_past() }.to_bytes()?)
     }
 
     pub fn verify(&self) -> Result {

@@ -1,13 +1,11 @@
 //! Opening, keeping and closing a world.
 
-use std::time::Duration;
-
 use bytegrid::backend::Pool;
 use bytegrid::world::Update;
 use bytegrid::{Error, World};
 use wasm_bindgen::prelude::*;
 
-use crate::args::{Argument, Bytes, Options, refusal};
+use crate::args::{Argument, Bytes, Options};
 use crate::errors::{Failure, Result, failure, invalid};
 use crate::files::{HostFile, Storage, seed};
 use crate::handle::Handle;
@@ -85,8 +83,7 @@ impl Handle {
     }
 
     pub fn upkeep(&self, milliseconds: &JsValue) -> Result<bool> {
-        let time = Duration::try_from_secs_f64(milliseconds.to::<f64>()? / 1000.0);
-        let time = time.map_err(|_| refusal(milliseconds, "a number of milliseconds"))?;
+        let time = milliseconds.to()?;
         self.idle(|world| world.upkeep(time))
     }
 

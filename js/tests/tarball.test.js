@@ -52,6 +52,19 @@ test("files go both ways", () => {
   assert.deepEqual([back.value([1, 1], "heat"), back.get([-900, 70]).terrain], [1.5, "rock"]);
 });
 
+test("history goes both ways", () => {
+  const [world, path] = [new World(), at("history.bworld")];
+  world.keepHistory("all");
+  world.transaction((tx) => tx.setTerrain([0, 0], "lava"), { author: "web" });
+  fs.writeFileSync(path, world.toBytes());
+  native("edit", path);
+  assert.deepEqual(JSON.parse(native("authors", path)), ["native", "web"]);
+  const back = World.fromBytes(fs.readFileSync(path));
+  const [{ author, time }] = back.log([-900, 70, 1, 1]);
+  assert.deepEqual([author, back.asOf(time).commit], ["native", 2]);
+  assert.equal(back.asOf(1).get([-900, 70]).terrain, "grass");
+});
+
 test("updates go both ways", () => {
   const [primary, mirror, middle] = [at("primary.bworld"), at("mirror.bworld"), new World()];
   for (const expected of [0.5, 1.5]) {

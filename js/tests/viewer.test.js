@@ -77,18 +77,21 @@ await inBrowser(
     const viewer = await Viewer.open(context, url);
     const { page } = viewer;
 
-    await test("a click tells a cell's values, its data and when it changed", async () => {
+    await test("a click tells a cell's values, its data and who changed it", async () => {
       await viewer.drag([-34.5, 1.5]);
       await viewer.shows("#cell", "Ada's house");
-      await viewer.shows("#cell", "between “Wild island” and “First houses”");
+      await viewer.shows("#cell", "by Ada: built a house");
     });
 
-    await test("the timeline shows each tag", async () => {
+    await test("the timeline shows each commit, with its author and its tags", async () => {
       await viewer.hasColour([30.5, -11.5], LAVA);
-      await page.locator("#timeline").fill("0");
+      await page.locator("#timeline").fill("1");
       await viewer.shows("#moment", "Wild island");
       await viewer.hasColour([30.5, -11.5], [112, 112, 122]);
-      await page.locator("#timeline").fill("3");
+      await page.locator("#cell", { hasNotText: "Ada" }).waitFor();
+      await page.locator("#timeline").fill("4");
+      await viewer.shows("#moment", "by Cato: built a house");
+      await page.locator("#timeline").fill("8");
       await viewer.hasColour([30.5, -11.5], LAVA);
     });
 
@@ -104,20 +107,22 @@ await inBrowser(
       await viewer.drag([0.5, 0.5], [4.5, 0.5]);
       await viewer.hasColour([2.5, 0.5], WATER);
       await viewer.drag([0.5, 3.5]);
-      await viewer.shows("#state", "commit 6");
+      await viewer.shows("#state", "commit 10");
       await viewer.press("Undo");
-      await viewer.shows("#state", "commit 7");
+      await viewer.shows("#state", "commit 11");
       await viewer.hasColour([0.5, 3.5], GRASS);
       await viewer.press("Wall");
       await viewer.drag([0.5, -4], [2.5, -4]);
-      await viewer.shows("#state", "commit 8");
+      await viewer.shows("#state", "commit 12");
 
       await page.reload();
-      await viewer.shows("#state", "commit 8, kept in this browser");
+      await viewer.shows("#state", "commit 12, kept in this browser");
       const world = await viewer.download();
       assert.equal(world.count([0, 0, 8, 8], "water"), 5);
       assert.deepEqual([...world.readCells([0, -5, 4, 1])], [8, 8, 8, 0]);
       assert.equal(world.tags.size, 3);
+      const notes = world.log(undefined, { limit: 3 }).map(({ note }) => note);
+      assert.deepEqual(notes, ["drew walls", "undid an edit", "painted water"]);
     });
 
     await test("a second tab is told that the world is in use", async () => {
@@ -175,9 +180,30 @@ await inBrowser(
       assert.equal(await page.textContent("#title"), "garden");
     });
 
-    await test("names and data are shown as text", async () => {
+    await test("a world with no history has a timeline of tags, and can start one", async () => {
+      const world = worldWith((tx) => tx.setBounds((viewer.area = [0, 0, 4, 4])));
+      world.tag("empty");
+      for (const x of [1, 2]) world.transaction((tx) => tx.setTerrain([x, 1], "lava"));
+      await viewer.give("tagged.bworld", world.toBytes());
+      await viewer.shows("#title", "tagged");
+      await viewer.drag([1.5, 1.5]);
+      await viewer.shows("#cell", "since “empty”");
+      await viewer.press("Keep history");
+      await viewer.shows("#state", "kept in this browser");
+      await page.locator("#timeline").fill("0");
+      await viewer.shows("#moment", "Commit 1, “empty”");
+      await viewer.press("Restore");
+      await viewer.shows("#moment", "went back to commit 1");
+      assert.equal((await viewer.download()).count(viewer.area, "lava"), 0);
+    });
+
+    await test("names, notes and data are shown as text", async () => {
       const markup = "<i id=markup>x</i>";
-      const world = worldWith((tx) => {
+      const world = new World();
+      world.keepHistory("all");
+      world.transaction((tx) => {
+        tx.setAuthor(markup);
+        tx.setNote(markup);
         tx.setBounds((viewer.area = [0, 0, 4, 4]));
         tx.addLayer(markup, "u8");
         tx.setData([1, 1], `data ${markup}`);
@@ -187,6 +213,7 @@ await inBrowser(
       await viewer.shows("#layers", markup);
       await viewer.drag([1.5, 1.5]);
       await viewer.shows("#cell", `data ${markup}`);
+      await viewer.shows("#cell", `by ${markup}: ${markup}`);
       assert.equal(await page.locator("#markup").count(), 0);
     });
 

@@ -89,6 +89,7 @@ document.onkeydown = (event) => {
 
 byId("timeline").oninput = ({ target }) => act("goTo", target.valueAsNumber);
 byId("restore").onclick = () => edit("restore");
+byId("keep").onclick = () => edit("keepHistory");
 byId("tag").onsubmit = (event) => {
   event.preventDefault();
   edit("tag", byId("tag-name").value.trim());

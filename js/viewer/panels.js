@@ -35,16 +35,19 @@ export function showBrush() {
 
 /** Shows a summary from the worker's `Session`. */
 export function showSummary(summary) {
-  const { title, isStored, commit, tags, moment, notes, stored } = summary;
+  const { title, isStored, commit, timeline, notes, stored } = summary;
   byId("title").textContent = title;
   document.title = `${title} – bytegrid`;
   byId("state").textContent = `commit ${commit}${isStored ? ", kept in this browser" : ""}`;
   byId("undo").disabled = !summary.canUndo;
   byId("redo").disabled = !summary.canRedo;
 
-  const isPast = moment < tags.length;
-  Object.assign(byId("timeline"), { max: tags.length, value: moment, disabled: !tags.length });
-  byId("moment").textContent = isPast ? `“${tags[moment][0]}”, commit ${tags[moment][1]}` : "Now";
+  const { end, index, marks, lines } = timeline;
+  const isPast = index < end;
+  Object.assign(byId("timeline"), { max: end, value: index, disabled: end === 0 });
+  byId("marks").replaceChildren(...marks.map((value) => element("option", { value })));
+  byId("moment").textContent = lines.join("\n");
+  byId("keep").hidden = summary.hasHistory || isPast;
   byId("restore").hidden = !isPast;
   byId("tag").hidden = isPast;
 

@@ -7,9 +7,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 use wasm_bindgen_cli_support::Bindgen;
-use wasm_encoder::{Module, RawSection, SectionId};
 use wasm_split_cli_support::{Options, transform};
-use wasmparser::Parser;
 
 fn main() -> Result<()> {
     let args: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
@@ -30,23 +28,8 @@ fn main() -> Result<()> {
         .omit_default_module_path(false)
         .keep_lld_exports(true)
         .demangle(false)
-        .remove_name_section(true)
         .remove_producers_section(true)
         .generate(folder)?;
-    let formats = stripped(&fs::read(parts.join("split_formats.wasm"))?)?;
-    Ok(fs::write(folder.join("formats.wasm"), formats)?)
-}
-
-/// Returns a module without its custom sections, which hold the names of its functions.
-fn stripped(module: &[u8]) -> Result<Vec<u8>> {
-    let mut kept = Module::new();
-    for payload in Parser::new(0).parse_all(module) {
-        if let Some((id, range)) = payload?.as_section()
-            && id != SectionId::Custom as u8
-        {
-            let data = &module[range.start as usize..range.end as usize];
-            kept.section(&RawSection { id, data });
-        }
-    }
-    Ok(kept.finish())
+    fs::copy(parts.join("split_formats.wasm"), folder.join("formats.wasm"))?;
+    Ok(())
 }

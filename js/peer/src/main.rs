@@ -3,7 +3,7 @@
 use std::io::{Read, Write, stdin, stdout};
 
 use anyhow::{Result, bail};
-use bytegrid::world::{Update, Version};
+use bytegrid::world::{Entry, Selection, Update, Version};
 use bytegrid::{Area, Terrain, World};
 
 fn main() -> Result<()> {
@@ -22,7 +22,13 @@ fn main() -> Result<()> {
             let heat = tx.layer_or_add("heat", 20.0_f32)?;
             tx.set_value((1, 1), heat, tx.commit_number() as f32 + 0.5)?;
             tx.set_terrain((-900, 70), Terrain::Rock)?;
+            tx.set_author("native")?;
             tx.commit()?.to_string().into_bytes()
+        }
+        "authors" => {
+            let entries = world.history(&Selection::all())?.collect::<Result<Vec<_>, _>>()?;
+            format!("{:?}", entries.iter().filter_map(Entry::author).collect::<Vec<_>>())
+                .into_bytes()
         }
         "version" => world.replica_version().to_bytes(),
         "update" => world.update_since(Version::from_bytes(&input)?, None)?.into_bytes(),

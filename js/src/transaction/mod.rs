@@ -11,10 +11,24 @@ use crate::changes::ChangesHandle;
 use crate::errors::Result;
 use crate::handle::Handle;
 
+const OPTIONS: &[&str] = &["durable", "lazy", "author", "note", "time"];
+
 #[wasm_bindgen]
 impl Handle {
+    /// Sets what the options give of the commit's author, note and time.
+    pub fn label(&self, options: &JsValue) -> Result {
+        let options = Options::new(options, OPTIONS)?;
+        let (author, note) = (options.get::<String>("author")?, options.get::<String>("note")?);
+        let time = options.get("time")?;
+        self.editing(|tx| {
+            author.iter().try_for_each(|author| tx.set_author(author))?;
+            note.iter().try_for_each(|note| tx.set_note(note))?;
+            Ok(time.into_iter().try_for_each(|time| tx.set_time(time))?)
+        })
+    }
+
     pub fn commit(&self, options: &JsValue) -> Result {
-        let options = Options::new(options, &["durable", "lazy"])?;
+        let options = Options::new(options, OPTIONS)?;
         let kind = (options.is_set("lazy")?, options.get("durable")?.unwrap_or(true));
         let committed = self.editor()?.finish(|tx| match kind {
             (true, _) => tx.commit_lazy(),

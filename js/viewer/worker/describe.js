@@ -1,14 +1,16 @@
 // What the page tells of one cell.
 
 import { SIDES } from "../../dist/index.js";
+import { entryText } from "./timeline.js";
 
 const MOST_BYTES_SHOWN = 2000;
+const MOST_CHANGES_SHOWN = 3;
 
 /**
  * Returns rows of a name and a text.
  * @param {import("../../dist/index.js").Committed} view
  */
-export function describe(view, cell, isPresent) {
+export function describe(view, cell) {
   const { terrain, flags, walls } = view.get(cell);
   const block = view.blockAt(cell);
   const rows = [
@@ -20,7 +22,7 @@ export function describe(view, cell, isPresent) {
     ["Data", dataText(view.data(cell))],
     ["Block", block && (view.kinds.get(block.id)?.name ?? `id ${block.id}`)],
     ["Block's data", dataText(view.blockData(cell))],
-    ["Changed", isPresent && lastChange(view, cell)],
+    ["Changed", lastChanges(view, [...cell, 1, 1])],
   ];
   return rows.filter(([, text]) => text);
 }
@@ -50,12 +52,31 @@ function dataText(bytes) {
   return (isText ? text : hex()) + (isCut ? `… (${bytes.length} bytes)` : "");
 }
 
+/** Tells who changed a cell last, or else between which tags it changed. */
+function lastChanges(view, area) {
+  const lines = [];
+  try {
+    for (let until = view.commit; lines.length < MOST_CHANGES_SHOWN;) {
+      const [entry] = view.log(area, { until, limit: 1 });
+      if (!entry) break;
+      // A commit that only adds a layer or a kind is in the log of every area.
+      const changes = entry.changes();
+      if (changes.cellCount > 0) lines.push(entryText(entry));
+      changes.free();
+      until = entry.commit - 1;
+    }
+    return lines.join("\n") || lastChangeByTags(view, area);
+  } catch (error) {
+    return [...lines, error.message].join("\n");
+  }
+}
+
 /** Names the newest tag at which the cell was different. */
-function lastChange(view, [x, y]) {
+function lastChangeByTags(view, area) {
   let later = null;
   for (const name of [...view.tags.keys()].reverse()) {
     const then = view.asOf(name);
-    const changes = view.changesSince(then, [x, y, 1, 1]);
+    const changes = view.changesSince(then, area);
     const isDifferent = changes.cellCount > 0;
     [then, changes].forEach((it) => it.free());
     if (isDifferent) return later ? `between “${name}” and “${later}”` : `since “${name}”`;

@@ -79,11 +79,11 @@ export class Document {
   }
 
   /** Commits one edit that can be undone, and returns the areas that changed. */
-  async edit(edit) {
+  async edit(edit, note) {
     const world = await this.writable();
     const before = world.snapshot();
     try {
-      world.transaction(edit);
+      world.transaction(edit, { note });
       const changes = world.changesSince(before);
       if (changes.isEmpty) return [];
       this.done.push(changes);
@@ -97,10 +97,10 @@ export class Document {
   }
 
   /** Takes back the last changes of one list, and puts what that did on the other. */
-  async takeBack(from, to) {
+  async takeBack(from, to, note) {
     if (from.length === 0) return [];
     const [world, inverse] = [await this.writable(), from.at(-1).inverted()];
-    world.transaction((tx) => tx.apply(inverse));
+    world.transaction((tx) => tx.apply(inverse), { note });
     from.pop().free();
     to.push(inverse);
     return inverse.areas();

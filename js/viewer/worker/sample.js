@@ -1,9 +1,10 @@
-// The world that the page starts on: an island, with a tag at each stage of its story.
+// The world that the page starts on: an island, with a history and a tag at each stage of its story.
 
 import { World } from "../../dist/index.js";
 
 /** @type {[number, number, number, number]} */
 const ISLAND = [-72, -48, 144, 96];
+const DAY = 86_400_000;
 const VOLCANO = [30, -12];
 const HOUSES = [
   ["Ada", -38, -4, 8, 6],
@@ -16,12 +17,20 @@ const HOUSES = [
 /** Returns the bytes of its file. */
 export function sample() {
   const world = new World({ bounds: ISLAND });
-  const stages = { "Wild island": raiseIsland, "First houses": buildVillage, Farms: plantFields };
-  for (const [name, stage] of Object.entries(stages)) {
-    world.transaction(stage);
-    world.tag(name);
+  world.keepHistory("all");
+  let time = Date.now() - 10 * DAY;
+  const commit = (author, note, edit) => {
+    world.transaction(edit, { author, note, time: new Date((time += 0.9 * DAY)) });
+  };
+  commit("generator", "raised the island", raiseIsland);
+  world.tag("Wild island");
+  for (const [owner, ...area] of HOUSES) {
+    commit(owner, "built a house", (tx) => buildHouse(tx, owner, area.map(Number)));
   }
-  world.transaction(erupt);
+  world.tag("First houses");
+  commit("Brin", "planted the fields", plantFields);
+  world.tag("Farms");
+  commit("volcano", "erupted", erupt);
   const bytes = world.toBytes();
   world.free();
   return bytes;
@@ -61,22 +70,22 @@ function raiseIsland(tx) {
   });
 }
 
-function buildVillage(tx) {
-  tx.addEdgeLayer("doors", "u8");
-  tx.declareKind("bed", "#/#", { colour: [96, 120, 226] });
-  tx.declareKind("stove", "##/#.", { colour: [226, 84, 76] });
-  tx.declareKind("table", "###", { colour: [238, 156, 58] });
-  for (const [owner, ...area] of HOUSES) {
-    const [x, y, width, height] = area.map(Number);
-    const door = [x + 3, y + height - 1];
-    tx.setBorder(area);
-    tx.setWall(door, "down", false);
-    tx.setEdge(door, "down", "doors", 1);
-    tx.setData(door, `${owner}'s house`);
-    tx.placeKind([x, y], "stove");
-    tx.placeKind([x + 2, y + 3], "table");
-    tx.setBlockData(tx.placeKind([x + width - 1, y], "bed").origin, `owner: ${owner}`);
+function buildHouse(tx, owner, area) {
+  if (!tx.layers.has("doors")) {
+    tx.addEdgeLayer("doors", "u8");
+    tx.declareKind("bed", "#/#", { colour: [96, 120, 226] });
+    tx.declareKind("stove", "##/#.", { colour: [226, 84, 76] });
+    tx.declareKind("table", "###", { colour: [238, 156, 58] });
   }
+  const [x, y, width, height] = area;
+  const door = [x + 3, y + height - 1];
+  tx.setBorder(area);
+  tx.setWall(door, "down", false);
+  tx.setEdge(door, "down", "doors", 1);
+  tx.setData(door, `${owner}'s house`);
+  tx.placeKind([x, y], "stove");
+  tx.placeKind([x + 2, y + 3], "table");
+  tx.setBlockData(tx.placeKind([x + width - 1, y], "bed").origin, `owner: ${owner}`);
 }
 
 function plantFields(tx) {

@@ -6,16 +6,19 @@ import { Document } from "./document.js";
 import { isBare, Legend, TERRAIN_LEGEND } from "./legend.js";
 import { picture } from "./picture.js";
 import { sample } from "./sample.js";
+import { Timeline } from "./timeline.js";
 
 /** The most cells that a route looks at, so that a hopeless one ends within seconds. */
 const ROUTE_BUDGET = 20_000_000;
 const MOST_SHOWN_AT_FIRST = 8;
+/** The size limit of a history that the page starts. */
+const HISTORY_BYTES = 64 << 20;
 
 export class Session {
   /** @type {Document} */
   #document;
   #serial = 0;
-  /** The tag that the timeline is on, with its index and its snapshot, or null for now. */
+  /** The moment that the timeline is on, with its index and its snapshot, or null for now. */
   #past = null;
   /** @type {Map<string, Legend>} */
   #legends = new Map();
@@ -77,15 +80,23 @@ export class Session {
   /** `changed` has the areas that must be drawn again. Without it, all must. */
   async #summary(changed) {
     const { title, isStored, present, notes, done, undone } = this.#document;
-    const tags = [...present.tags];
+    const timeline = new Timeline(present);
+    const leftOut = this.#shown.layersLeftOut.map((name) => `History leaves out “${name}”.`);
     const layers = [...this.#shown.layers.values()].map(({ name, type, edges }) => {
       return { name, type, edges, legend: this.#legends.get(name)?.entries };
     });
     return {
-      ...{ serial: this.#serial, title, isStored, notes, changed, tags, layers },
+      ...{ serial: this.#serial, title, isStored, changed, layers },
+      notes: [...notes, ...leftOut],
       commit: present.commit,
       bounds: this.#shown.bounds,
-      moment: this.#past?.index ?? tags.length,
+      timeline: {
+        end: timeline.end,
+        marks: timeline.marks,
+        index: this.#past?.index ?? timeline.end,
+        lines: timeline.describe(this.#shown.commit),
+      },
+      hasHistory: present.historyPolicy !== null,
       canUndo: !this.#past && done.length > 0,
       canRedo: !this.#past && undone.length > 0,
       terrain: TERRAIN_LEGEND,
@@ -103,7 +114,7 @@ export class Session {
   }
 
   describe(cell) {
-    return describe(this.#shown, cell, !this.#past);
+    return describe(this.#shown, cell);
   }
 
   route(start, goal) {
@@ -121,11 +132,12 @@ export class Session {
     return this.#summary();
   }
 
-  /** Shows the tag with this index, or the present for the index after the last. */
+  /** Shows the moment of the timeline that has this index. */
   goTo(index) {
     const { present } = this.#document;
-    const name = [...present.tags.keys()][index];
-    const past = name === undefined ? null : { index, snapshot: present.asOf(name) };
+    const timeline = new Timeline(present);
+    const isPast = index < timeline.end;
+    const past = isPast ? { index, snapshot: present.asOf(timeline.commitAt(index)) } : null;
     this.#leavePast();
     this.#past = past;
     return this.#summary();
@@ -136,11 +148,12 @@ export class Session {
     this.#past = null;
   }
 
-  /** Makes the present as the tag that is shown, in a new commit. */
+  /** Makes the present as the moment that is shown, in a new commit. */
   async restore() {
     const { present } = this.#document;
     const changes = this.#shown.changesSince(present);
-    await this.#document.edit((tx) => tx.apply(changes)).finally(() => changes.free());
+    const note = `went back to commit ${this.#shown.commit}`;
+    await this.#document.edit((tx) => tx.apply(changes), note).finally(() => changes.free());
     this.#leavePast();
     return this.#summary();
   }
@@ -150,17 +163,24 @@ export class Session {
     return this.#summary([]);
   }
 
+  async keepHistory() {
+    (await this.#document.writable()).keepHistory("all", { maxSize: HISTORY_BYTES });
+    return this.#summary([]);
+  }
+
   async paint(cells, { terrain, name, text }) {
     const inside = cells.filter((cell) => this.#isInside(cell));
-    if (terrain) return this.#edit((tx) => inside.forEach((cell) => tx.setTerrain(cell, terrain)));
+    const note = `painted ${terrain ?? name}`;
+    if (terrain)
+      return this.#edit(note, (tx) => inside.forEach((cell) => tx.setTerrain(cell, terrain)));
     const value = parsed(text);
-    await this.#edit((tx) => inside.forEach((cell) => tx.setValue(cell, name, value)));
+    await this.#edit(note, (tx) => inside.forEach((cell) => tx.setValue(cell, name, value)));
     return this.showLayer(name, true);
   }
 
   /** The first edge decides whether the walls go up or come down. */
   toggleWalls(edges) {
-    return this.#edit((tx) => {
+    return this.#edit("drew walls", (tx) => {
       let isOn;
       for (let [[x, y], side] of edges) {
         // An edge on the right or lower border belongs only to the cell before it.
@@ -173,18 +193,18 @@ export class Session {
   }
 
   async undo() {
-    await this.#document.takeBack(this.#document.done, this.#document.undone);
+    await this.#document.takeBack(this.#document.done, this.#document.undone, "undid an edit");
     return this.#summary();
   }
 
   async redo() {
-    await this.#document.takeBack(this.#document.undone, this.#document.done);
+    await this.#document.takeBack(this.#document.undone, this.#document.done, "redid an edit");
     return this.#summary();
   }
 
-  async #edit(edit) {
+  async #edit(note, edit) {
     if (this.#past) throw new Error("The past cannot be edited. Restore it, or go back to now.");
-    return this.#summary(await this.#document.edit(edit));
+    return this.#summary(await this.#document.edit(edit, note));
   }
 
   #isInside([x, y]) {
