@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use bytegrid::backend::Source;
 use bytegrid::testing::Upkeep;
-use bytegrid::world::Layer;
-use bytegrid::{Area, Cell, Result, WorldOptions};
+use bytegrid::world::{Keep, Layer};
+use bytegrid::{Area, Cell, Cut, Result, Terrain, WorldOptions};
 
 use crate::storage::Storage;
 use crate::{assert_same, cells, lava_at, noisy_cells, write_noise};
@@ -109,5 +109,33 @@ fn a_compaction_beside_scattered_commits_leaves_none_of_them_much_work() -> Resu
     assert!(
         cells(&world, area)? == expected && cells(&*storage.after_a_kill()?, area)? == expected
     );
+    Ok(())
+}
+
+/// History keeps what a wide fill overwrote by reference, which here is to the file that is being replaced.
+#[test]
+fn history_lets_go_of_the_file_that_a_compaction_has_replaced() -> Result<()> {
+    let (storage, area) = (Storage::default(), Area::new((0, 0), (2048, 1024)));
+    let mut world = WorldOptions::new().manual_upkeep().open_on(storage.clone())?;
+    write_noise(&mut world, 1, area).and(world.compact())?;
+    world.keep_history(Keep::all())?;
+    let (upkeep, before) = (Upkeep::of(&world), world.commit_number());
+    let promotions = storage.state().promotions;
+    upkeep.start_compaction();
+    (0..4).try_for_each(|_| upkeep.step().map(drop))?;
+    let mut tx = world.begin()?;
+    tx.clear(Area::new((0, 0), (64, 64)), Cut::Refuse)?;
+    for tile in Area::new((1, 0), (31, 16)).positions() {
+        tx.set_terrain((64 * tile.x, 64 * tile.y), Terrain::Lava)?;
+    }
+    tx.commit()?;
+    upkeep.finish()?;
+    drop(world.begin()?);
+    upkeep.finish()?;
+
+    assert_eq!(storage.state().promotions, promotions + 1);
+    let live = storage.live_file().len().unwrap();
+    assert_eq!(storage.state().used, live);
+    assert!(cells(&*world.as_of(before)?, area)? == noisy_cells(1, area));
     Ok(())
 }

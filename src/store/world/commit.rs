@@ -134,7 +134,7 @@ impl Writer {
             has_work = true;
         }
         has_work |= self.gauges.is_measured.swap(false, Relaxed);
-        Ok(has_work || self.needs_checkpoint(1))
+        Ok(has_work || self.is_checkpoint_due())
     }
 
     /// Appends one record for the lazy commits that are waiting, if there are any.

@@ -154,7 +154,7 @@ impl FileStore {
         ) {
             self.schedule.lock().step(writer, Task::Sync)?;
         }
-        if writer.needs_checkpoint(OVERDUE) && !self.schedule.lock().is_delayed(Task::Checkpoint) {
+        if writer.is_over_budget(OVERDUE) && !self.schedule.lock().is_delayed(Task::Checkpoint) {
             self.report(self.with_schedule(|schedule| self.checkpoint_now(schedule)))?;
         }
         if writer.retired_count() > 0 {

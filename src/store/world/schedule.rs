@@ -98,7 +98,7 @@ impl Schedule {
             Task::Measure => Some(now),
             Task::Compaction => now_if(is_idle && self.is_compaction_wanted),
             Task::Checkpoint => {
-                now_if(is_idle && !writer.is_adopted() && writer.needs_checkpoint(1))
+                now_if(is_idle && !writer.is_adopted() && writer.is_checkpoint_due())
             }
         }?;
         Some(self.not_before[task as usize].map_or(due, |not_before| not_before.max(due)))
@@ -157,7 +157,7 @@ impl Schedule {
             }
         }
         if self.long_job.is_none()
-            && writer.needs_checkpoint(1)
+            && writer.is_checkpoint_due()
             && !self.is_delayed(Task::Checkpoint)
         {
             self.start(writer, Task::Checkpoint);
@@ -169,7 +169,7 @@ impl Schedule {
         writer.free_retired();
         writer.gauges.is_measured.store(true, Relaxed);
         let (start, room) = (Instant::now(), writer.measure_room());
-        let upcoming = if writer.needs_checkpoint(1) { writer.unsaved() } else { 0 };
+        let upcoming = if writer.is_checkpoint_due() { writer.unsaved() } else { 0 };
         self.is_compaction_wanted = room.is_compaction_due(writer.options.dead, upcoming);
         self.next_measure = writer.pressure() + room.notable_growth();
         let period = MEASURE_PERIOD.max(start.elapsed() * MEASURE_SHARE);

@@ -94,6 +94,8 @@ pub(super) struct Gauges {
     pub(super) distrusts_free_space: AtomicBool,
     /// Whether commits change tiles as fast as the running compaction writes them.
     pub(super) is_compaction_behind: AtomicBool,
+    /// Whether history keeps a replaced file open, until a checkpoint has filed it.
+    holds_replaced_file: AtomicBool,
 }
 
 impl Writer {
@@ -182,8 +184,12 @@ impl Writer {
         self.gauges.unsaved.load(Relaxed) as u64
     }
 
+    pub(super) fn is_checkpoint_due(&self) -> bool {
+        self.is_over_budget(1) || self.gauges.holds_replaced_file.load(Relaxed)
+    }
+
     /// Whether the log or the unsaved tiles have passed their budget, times `factor`.
-    pub(super) fn needs_checkpoint(&self, factor: u64) -> bool {
+    pub(super) fn is_over_budget(&self, factor: u64) -> bool {
         let log_len = self.live.load().with_log(|log| log.len).unwrap_or(0);
         log_len / factor > self.options.log as u64 || self.has_too_much_unsaved(factor)
     }
@@ -202,6 +208,7 @@ impl Writer {
     pub(super) fn replace_latest(&self, _: &mut Commits, view: View, stored_len: u64) {
         self.gauges.checkpointed.store(stored_len, Relaxed);
         self.gauges.unsaved.store(view.memory(), Relaxed);
+        self.gauges.holds_replaced_file.store(view.has_history_in_another_file(), Relaxed);
         let old = self.latest.get();
         let is_replaced =
             |old: &Arc<Backing>| view.backing.as_ref().is_none_or(|new| !Arc::ptr_eq(old, new));

@@ -259,6 +259,14 @@ impl View {
         job::run(filing::file(self, &ledger.filed, &[], destination)).map(drop)
     }
 
+    /// Whether an entry that has not been filed keeps old values in a file that has since been replaced.
+    pub(crate) fn has_history_in_another_file(&self) -> bool {
+        let recent = self.ledger.iter().flat_map(|ledger| ledger.recent());
+        let mut files =
+            recent.filter_map(|recent| recent.entry.replaced.as_ref()?.backing.as_ref());
+        files.any(|file| self.backing.as_ref().is_none_or(|own| !Arc::ptr_eq(file, own)))
+    }
+
     /// The view before the lazy commits whose entry has not been recorded yet, if there are any.
     pub(crate) fn before_lazy_entry(&self) -> Option<&Snapshot> {
         Some(&self.ledger.as_ref()?.lazy.as_ref()?.base)
