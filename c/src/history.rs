@@ -49,6 +49,8 @@ pub struct bytegrid_filter {
     pub author: *const c_char,
     /// Only the commits after this commit or tag, or from this time on.
     pub since: *const bytegrid_revision,
+    /// Only the commits up to this commit, tag or time.
+    pub until: *const bytegrid_revision,
 }
 
 unsafe impl Growable for bytegrid_filter {}
@@ -195,5 +197,6 @@ unsafe fn filtered(snapshot: &Snapshot, filter: *const bytegrid_filter) -> Resul
     let entries =
         optional_text(given.author, "filter->author")?.into_iter().fold(entries, History::by);
     let since = given.since.as_ref().map(|since| since.checked()).transpose()?;
-    Ok(since.into_iter().fold(entries, History::since))
+    let until = given.until.as_ref().map(|until| until.checked()).transpose()?;
+    Ok(until.into_iter().fold(since.into_iter().fold(entries, History::since), History::until))
 }

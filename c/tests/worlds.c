@@ -189,6 +189,11 @@ static void history_is_listed_and_read(bytegrid_world *world) {
     NONE(bytegrid_log_next(log, &entry, &changes));
     bytegrid_log_free(log);
 
+    later.until = &first;
+    OK(bytegrid_log_open(now, &later, &log));
+    NONE(bytegrid_log_next(log, &entry, NULL));
+    bytegrid_log_free(log);
+
     OK(bytegrid_as_of(now, &(bytegrid_revision){BYTEGRID_REVISION_TIME, entry.time, NULL}, &then));
     ASSERT(terrain_in(then, 3, 4) == BYTEGRID_TERRAIN_LAVA);
     bytegrid_view_free(then);

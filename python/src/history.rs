@@ -68,13 +68,15 @@ impl Committed {
     /// The commits in the history, newest first, as a `Log`. It is empty if no history is kept.
     ///
     /// With a `Selection` or an area, it has those that changed something there. `since` is a commit's
-    /// number or a tag, for the commits after that, or a time, for those from then on.
-    #[pyo3(signature = (selection=None, *, author=None, since=None, limit=None))]
+    /// number or a tag, for the commits after that, or a time, for those from then on. `until` is the
+    /// last that is wanted.
+    #[pyo3(signature = (selection=None, *, author=None, since=None, until=None, limit=None))]
     fn log<'py>(
         slf: &Bound<'py, Self>,
         selection: Option<Arg<Selection>>,
         author: Option<&str>,
         since: Option<Arg<Revision>>,
+        until: Option<Arg<Revision>>,
         limit: Option<Arg<u32>>,
     ) -> Result<Object<'py>> {
         /// How many entries are read between two looks for Ctrl-C.
@@ -83,6 +85,7 @@ impl Committed {
         let entries = detached(py, || now.history(&or_all(selection)))?;
         let entries = author.into_iter().fold(entries, History::by);
         let entries = since.into_iter().fold(entries, |entries, since| entries.since(since.0));
+        let entries = until.into_iter().fold(entries, |entries, until| entries.until(until.0));
         let mut entries = entries.take(limit.map_or(usize::MAX, |limit| limit.0 as usize));
         let with_tags = |entry: world::Entry| {
             let tags = now.tags().filter(|&(_, commit)| commit == entry.commit());

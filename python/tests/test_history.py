@@ -52,6 +52,7 @@ def test_the_log_is_filtered_and_makes_a_data_frame(raided):
     assert commits() == [5, 4, 3] and commits(limit=1) == [5]
     assert commits((0, 0, 1, 1)) == [4, 3] and commits(author="alice") == [3]
     assert commits(since="built") == commits(since=NOON + HOUR) == commits(since=3) == [5, 4]
+    assert commits(until="built") == [3] and commits(since=3, until=4) == [4]
     assert list(raided.log()[0].changes().values("floors")) == [((3, 0), 9, 2)]
     assert raided.history_size > 0
 

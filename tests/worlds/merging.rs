@@ -96,7 +96,9 @@ fn a_barrel_that_both_sides_move_is_not_doubled_though_others_like_it_move_too()
         };
         let (conflicts, worlds) = merged(
             &|tx| {
-                [0, 10, 20].into_iter().try_for_each(|y| tx.place_block((0, y), id(1), &Shape::O))
+                [0, 10, 20]
+                    .into_iter()
+                    .try_for_each(|y| tx.place_block((0, y), id(1), &Shape::O).map(drop))
             },
             &|tx| moves(tx, ours),
             &|tx| moves(tx, theirs),

@@ -194,6 +194,7 @@ class Committed(View):
         *,
         author: str | None = None,
         since: _Revision | None = None,
+        until: _Revision | None = None,
         limit: int | None = None,
     ) -> Log: ...
     @property

@@ -8,13 +8,13 @@ use super::filed::Filed;
 use super::label::{micros, system_time};
 use super::rewind::{Touch, rewind};
 use super::search::{Found, Search};
-use super::sheet::Sheets;
+use super::sheet::{Sheets, Span};
 use super::table::{Mark, Table, TableRow};
 use crate::error::{Error, Result};
 use crate::world::changes::Changes;
 use crate::world::lineage::Lineage;
 use crate::world::selection::Selection;
-use crate::world::tags::{Revision, no_such_tag};
+use crate::world::tags::Revision;
 use crate::world::view::{Snapshot, View};
 
 /// The commits that changed a part of a world, newest first, from [`Snapshot::history`].
@@ -77,23 +77,32 @@ impl History {
 
     /// Only the commits after a commit or a tag, or those at or after a time. A tag that the world lacks
     /// makes the first item an error.
-    pub fn since(mut self, revision: impl Into<Revision>) -> Self {
+    pub fn since(self, revision: impl Into<Revision>) -> Self {
+        self.narrowed(|query, span| {
+            let after = match revision.into() {
+                Revision::Time(time) => {
+                    let time = time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, micros);
+                    time.checked_sub(1).map_or(Ok(0), |before| query.table().last_until(before))?
+                }
+                other => query.present.find_commit(&other)?.unwrap_or(0),
+            };
+            Ok(Span { after: span.after.max(after), ..span })
+        })
+    }
+
+    /// Only the commits up to a commit, a tag or a time, and with that one. A tag that the world lacks
+    /// makes the first item an error.
+    pub fn until(self, revision: impl Into<Revision>) -> Self {
+        self.narrowed(|query, span| {
+            let until = query.present.find_commit(&revision.into())?.unwrap_or(0);
+            Ok(Span { until: span.until.min(until), ..span })
+        })
+    }
+
+    fn narrowed(mut self, narrow: impl FnOnce(&Query, Span) -> Result<Span>) -> Self {
         let Some(query) = &self.query else { return self };
-        let after = match revision.into() {
-            Revision::Commit(commit) => Ok(commit),
-            Revision::Tag(name) => query
-                .present
-                .tags
-                .named(&name)
-                .map(|tag| tag.commit)
-                .ok_or_else(|| no_such_tag(&name)),
-            Revision::Time(time) => {
-                let time = time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, micros);
-                time.checked_sub(1).map_or(Ok(0), |before| query.table().last_until(before))
-            }
-        };
-        match after {
-            Ok(after) => self.search.span.after = self.search.span.after.max(after),
+        match narrow(query, self.search.span) {
+            Ok(span) => self.search.span = span,
             Err(error) => (self.search, self.failure) = (Search::empty(), Some(error)),
         }
         self

@@ -79,6 +79,8 @@ fn the_log_is_filtered_by_place_author_and_time() {
         ("--author mallory --region 3,0,1x1", json!([3])),
         ("--since built --limit 2", json!([5, 4])),
         ("--since 4", json!([5])),
+        ("--since built --until 4", json!([4, 3])),
+        ("--until 2001-01-01T00:00:00Z", json!([])),
         ("--since 2001-01-01T00:00:00+01:00", json!([5, 4, 3, 2])),
         (&format!("--since {}", time_of(&shell, 4)), json!([5, 4])),
     ] {

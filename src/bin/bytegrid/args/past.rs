@@ -64,9 +64,8 @@ pub struct Log {
     /// Only this author's commits
     #[arg(long, value_name = "NAME")]
     pub author: Option<String>,
-    /// Only the commits after this commit or tag, or from this time on
-    #[arg(long, value_name = "REV", value_parser = revision)]
-    pub since: Option<Revision>,
+    #[command(flatten)]
+    pub period: Period,
     /// The most commits to list [default: 20, or with --json all]
     #[arg(long, value_name = "N")]
     pub limit: Option<usize>,
@@ -78,18 +77,27 @@ pub struct Revert {
     #[command(flatten)]
     pub target: Target,
     /// Put everything back as it was at this commit, tag or time
-    #[arg(long, value_name = "REV", value_parser = revision)]
+    #[arg(long, value_name = "REV", value_parser = revision, conflicts_with_all = ["since", "until"])]
     pub to: Option<Revision>,
     /// Take back this author's edits, except where others have made later ones
     // An empty name, as from a variable that is not set, would choose every commit that has no author.
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     pub author: Option<String>,
-    /// Only that author's commits after this commit or tag, or from this time on
-    #[arg(long, value_name = "REV", value_parser = revision, conflicts_with = "to")]
-    pub since: Option<Revision>,
+    #[command(flatten)]
+    pub period: Period,
     /// The part to put back [default: the whole world, with its layers, kinds and metadata]
     #[arg(long, value_name = "X,Y,WxH", allow_hyphen_values = true)]
     pub region: Option<Region>,
+}
+
+#[derive(Debug, Args)]
+pub struct Period {
+    /// Only the commits after this commit or tag, or from this time on
+    #[arg(long, value_name = "REV", value_parser = revision)]
+    pub since: Option<Revision>,
+    /// Only the commits up to this commit, tag or time
+    #[arg(long, value_name = "REV", value_parser = revision)]
+    pub until: Option<Revision>,
 }
 
 /// Reads a REV. No tag can look like a number or a time.

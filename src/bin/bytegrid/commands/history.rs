@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use bytegrid::world::{self, Entry, Keep, Revision};
+use bytegrid::world::{self, Entry, Keep};
 use bytegrid::{Snapshot, World};
 use serde_json::{Value, json};
 
 use super::change::close_world;
-use crate::args::{History, HowLong, Log, Region, refuse};
+use crate::args::{History, HowLong, Log, Period, Region, refuse};
 use crate::report::{json_text, report};
 use crate::streams::{note, print};
 use crate::{open, progress, times};
@@ -71,12 +71,13 @@ pub fn entries(
     world: &Snapshot,
     region: Option<&Region>,
     author: Option<&str>,
-    since: Option<&Revision>,
+    Period { since, until }: &Period,
 ) -> Result<world::History> {
-    since.into_iter().try_for_each(|since| open::expect_known_tag(world, since))?;
+    since.iter().chain(until).try_for_each(|end| open::expect_known_tag(world, end))?;
     let entries =
         author.into_iter().fold(world.history(&Region::selection(region))?, world::History::by);
-    Ok(since.cloned().into_iter().fold(entries, world::History::since))
+    let entries = since.iter().cloned().fold(entries, world::History::since);
+    Ok(until.iter().cloned().fold(entries, world::History::until))
 }
 
 pub fn log(args: &Log, json: bool) -> Result<()> {
@@ -85,8 +86,7 @@ pub fn log(args: &Log, json: bool) -> Result<()> {
     if world.history_policy().is_none() {
         note(format_args!("the world keeps no history: {HOW_TO_KEEP}"));
     }
-    let mut entries =
-        entries(&world, args.region.as_ref(), args.author.as_deref(), args.since.as_ref())?;
+    let mut entries = entries(&world, args.region.as_ref(), args.author.as_deref(), &args.period)?;
     let mut tags = HashMap::<_, Vec<_>>::new();
     world.tags().for_each(|(name, commit)| tags.entry(commit).or_default().push(name));
     let tags_of = |entry: &Entry| tags.get(&entry.commit()).map_or(&[][..], Vec::as_slice);

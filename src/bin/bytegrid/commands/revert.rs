@@ -50,7 +50,7 @@ fn take_back(world: &mut World, author: &str, args: &Revert) -> Result<Value> {
         bail!("the world keeps no history, so it knows no authors: {HOW_TO_KEEP}");
     };
     let left_out: Vec<_> = policy.excepted_layers().map(String::from).collect();
-    let chosen = entries(world, args.region.as_ref(), Some(author), args.since.as_ref())?;
+    let chosen = entries(world, args.region.as_ref(), Some(author), &args.period)?;
     let (oldest, mut count) = (world.oldest_commit()?, 0_u64);
     let (commit, skipped) = progress::spin("reverting", || {
         let mut tx = world.begin()?;

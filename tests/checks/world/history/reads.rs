@@ -158,22 +158,26 @@ impl Ledger {
 pub struct Filter {
     author: Option<&'static str>,
     after: Option<u64>,
+    until: Option<u64>,
     from: Option<std::time::SystemTime>,
 }
 
 impl Filter {
     pub fn new(dice: &mut Dice<'_>, ledger: &Ledger) -> Self {
         let start = &ledger.commits[dice.below(ledger.commits.len() as u32) as usize];
+        let end = &ledger.commits[dice.below(ledger.commits.len() as u32) as usize];
         let kind = dice.below(4);
         Self {
             author: AUTHORS.get(dice.below(5) as usize).copied(),
             after: (kind == 0).then_some(start.number),
+            until: (dice.below(3) == 0).then_some(end.number),
             from: start.label.time.filter(|_| kind == 1),
         }
     }
 
     pub fn apply(&self, history: History) -> History {
         let history = self.author.into_iter().fold(history, History::by);
+        let history = self.until.into_iter().fold(history, History::until);
         self.from
             .into_iter()
             .fold(self.after.into_iter().fold(history, History::since), History::since)
@@ -182,6 +186,7 @@ impl Filter {
     pub fn takes(&self, commit: &Commit) -> bool {
         self.author.is_none_or(|author| commit.label.author == Some(author))
             && Some(commit.number) > self.after
+            && self.until.is_none_or(|until| commit.number <= until)
             && commit.label.time >= self.from
     }
 }
