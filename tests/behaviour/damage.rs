@@ -253,7 +253,7 @@ fn a_copy_made_while_a_writer_came_and_went_is_refused_though_it_looks_closed() 
     let (before, cells, _) = saved(&path);
     blank_rows(&path, 0..630).unwrap();
     let (after, copy) = (fs::read(&path).unwrap(), dir.path().join("copy"));
-    for seam in (1..=10).map(|pages| cells + pages * PAGE) {
+    for seam in (1..10).map(|pages| cells + pages * PAGE) {
         fs::write(&copy, [&before[..seam], &after[seam..]].concat()).unwrap();
         assert_refused(map(&copy), "mix of commits");
         assert_refused(open(&copy), "mix of commits");

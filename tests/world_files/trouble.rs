@@ -92,7 +92,8 @@ fn a_file_that_cannot_be_compacted_grows_little_with_each_edit() -> Result<()> {
     open()?.close()?;
     storage.state().refuses_replacement = true;
     for x in 0..10 {
-        let (before, mut world) = (storage.state().used, open()?);
+        let before = storage.state().used;
+        let mut world = open()?;
         lava_at(&mut world, x)?.commit()?;
         let closed = world.close();
         assert!(x == 0 || matches!(closed, Err(Error::NotCompacted { .. })));

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ._errors import InvalidError
 
 if TYPE_CHECKING:
-    from ._native import Entry  # noqa: F401
+    from ._native import Entry
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 COLUMNS = ("commit", "time", "author", "note", "tags")
@@ -26,7 +26,9 @@ class Log(list["Entry"]):
 
 
 def is_time(revision: object) -> bool:
-    return bool(TIME.match(revision)) if isinstance(revision, str) else isinstance(revision, datetime)
+    return (
+        bool(TIME.match(revision)) if isinstance(revision, str) else isinstance(revision, datetime)
+    )
 
 
 def from_1970(time: object) -> tuple[bool, timedelta]:

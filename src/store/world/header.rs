@@ -130,7 +130,8 @@ impl HeaderPages {
     /// The pages, and the length that the file had before they were read.
     pub(super) fn read_unchecked(file: &dyn Source) -> Result<(Self, u64)> {
         // A read can overlap the write of one page and then that of the other, but not for long.
-        Self::read_once(file).or_else(|_| Self::read_once(file)).or_else(|_| Self::read_once(file))
+        let again = |error: Error| error.unless_interrupted().and_then(|_| Self::read_once(file));
+        Self::read_once(file).or_else(again).or_else(again)
     }
 
     fn read_once(file: &dyn Source) -> Result<(Self, u64)> {
@@ -164,11 +165,14 @@ impl HeaderPages {
 fn read_start(file: &dyn Source) -> Result<(Vec<u8>, u64)> {
     let (mut bytes, len) = (vec![0; BODY as usize], file.length()?);
     if let Err(error) = file.fill(0, &mut bytes[..len.min(BODY) as usize]) {
-        let read = |(index, page): (u64, &mut [u8])| {
-            file.fill(index * PAGE, page).inspect_err(|_| page.fill(0)).unwrap_or(false)
-        };
-        let pages_read = (0..).zip(bytes.chunks_mut(PAGE as usize)).map(read).filter(|&is| is);
-        if pages_read.count() == 0 {
+        let (error, mut has_a_page) = (error.unless_interrupted()?, false);
+        for (index, page) in (0..).zip(bytes.chunks_mut(PAGE as usize)) {
+            match file.fill(index * PAGE, page) {
+                Ok(is_whole) => has_a_page |= is_whole,
+                Err(error) => error.unless_interrupted().map(|_| page.fill(0))?,
+            }
+        }
+        if !has_a_page {
             return Err(error);
         }
     }

@@ -29,6 +29,10 @@ pub struct Commit {
     excepted_then: BTreeSet<String>,
     /// Those that any policy excepted from then until the next commit.
     excepted_at_all: BTreeSet<String>,
+    /// The time that it was given.
+    given: Option<SystemTime>,
+    /// Age counts from here: the latest time that two entries in a row have both reached.
+    horizon: Option<SystemTime>,
 }
 
 #[derive(Clone)]
@@ -37,10 +41,6 @@ pub struct Ledger {
     /// The commits that can be read, oldest first. All but the first have an entry.
     pub commits: Vec<Commit>,
     pub tags: Vec<(String, u64, Rc<Model>)>,
-    /// The time that the last commit was given.
-    last_given: Option<SystemTime>,
-    /// Age counts from here: the latest time that two commits in a row have both reached.
-    horizon: Option<SystemTime>,
 }
 
 /// The serials of the layers that a past snapshot must leave out, and of those that it may.
@@ -53,13 +53,7 @@ pub struct LeftOut {
 impl Ledger {
     /// That of a new world.
     pub fn new() -> Self {
-        let mut ledger = Self {
-            policy: None,
-            commits: Vec::new(),
-            tags: Vec::new(),
-            last_given: None,
-            horizon: None,
-        };
+        let mut ledger = Self { policy: None, commits: Vec::new(), tags: Vec::new() };
         ledger.push(0, Model::default(), Label::default());
         ledger
     }
@@ -84,7 +78,7 @@ impl Ledger {
         let was_off = std::mem::replace(&mut self.policy, policy).is_none();
         if was_off || self.policy.is_none() {
             let last = self.commits.pop().unwrap();
-            (self.commits, self.last_given, self.horizon) = (Vec::new(), None, None);
+            self.commits.clear();
             self.push(last.number, (*last.model).clone(), Label::default());
         }
         let excepted = self.excepted();
@@ -95,23 +89,34 @@ impl Ledger {
         if self.policy.is_none() {
             (self.commits, label) = (Vec::new(), Label::default());
         }
-        self.horizon = self.horizon.max(self.last_given.min(label.time));
-        self.last_given = label.time;
+        let given = label.time;
+        let horizon = self.commits.last().and_then(|last| last.horizon_after(given));
         label.time = label.time.or(self.commits.last().and_then(|last| last.label.time));
         let (excepted_then, excepted_at_all) = (self.excepted(), self.excepted());
         let model = model.into();
-        self.commits.push(Commit { number, model, label, excepted_then, excepted_at_all });
+        self.commits.push(Commit {
+            number,
+            model,
+            label,
+            excepted_then,
+            excepted_at_all,
+            given,
+            horizon,
+        });
     }
 
     /// Makes the last two commits one entry, as saving two lazy commits together does.
     pub fn join_last_two(&mut self) {
-        self.commits.remove(self.commits.len() - 2);
+        let first = self.commits.remove(self.commits.len() - 2);
+        let [.., before, joined] = &mut self.commits[..] else { unreachable!("one is the oldest") };
+        joined.given = joined.given.max(first.given);
+        joined.horizon = before.horizon_after(joined.given);
     }
 
     /// Drops what is too old.
     pub fn expire(&mut self, now: &Snapshot) {
         let age = self.policy.as_ref().and_then(Keep::age);
-        let limit = self.horizon.zip(age).map(|(horizon, age)| horizon - age);
+        let limit = self.last().horizon.zip(age).map(|(horizon, age)| horizon - age);
         let expired = self.commits[1..].iter().take_while(|entry| entry.label.time < limit).count();
         self.commits.drain(..expired);
         self.follow_size_limit(now);
@@ -159,6 +164,10 @@ pub fn first_time() -> SystemTime {
 }
 
 impl Commit {
+    fn horizon_after(&self, next: Option<SystemTime>) -> Option<SystemTime> {
+        self.horizon.max(self.given.min(next))
+    }
+
     pub fn excepts(&self, name: &str) -> bool {
         self.excepted_then.contains(name)
     }
