@@ -87,6 +87,9 @@ typedef int32_t bytegrid_status;
 // The old and the new values of all that differs between two views. They never change.
 typedef struct bytegrid_changes bytegrid_changes;
 
+// The commits of a history that have not been read yet, newest first. Use one from one thread at a time.
+typedef struct bytegrid_log bytegrid_log;
+
 // Reads a file beside its writer, which may be in any process.
 typedef struct bytegrid_reader bytegrid_reader;
 
@@ -161,6 +164,63 @@ typedef struct bytegrid_selection {
     size_t without_layer_count;
 } bytegrid_selection;
 
+// How much history a world keeps. With all its fields zero, that is all of it.
+typedef struct bytegrid_keep {
+    // The sizeof this struct.
+    size_t size;
+    // Whether to keep none, and to drop what there is.
+    bool none;
+    // The age at which commits expire.
+    uint64_t seconds;
+    // The bytes of history past which the oldest commits expire.
+    uint64_t max_size;
+    // The names of layers that are kept only at tags.
+    const char *const *except_layers;
+    // The length of `except_layers`.
+    size_t except_layer_count;
+} bytegrid_keep;
+
+// One of the BYTEGRID_REVISION_ constants.
+typedef uint32_t bytegrid_revision_kind;
+
+// Names a commit.
+typedef struct bytegrid_revision {
+    // Which of the other fields is used, and how.
+    bytegrid_revision_kind kind;
+    // A commit's number, or a time.
+    uint64_t number;
+    // A tag's name.
+    const char *tag;
+} bytegrid_revision;
+
+// Which commits of the history are meant. It is always optional, and so is each pointer in it.
+typedef struct bytegrid_filter {
+    // The sizeof this struct.
+    size_t size;
+    // Only the commits that changed these parts, and only their changes to them.
+    const struct bytegrid_selection *selection;
+    // Only this author's commits.
+    const char *author;
+    // Only the commits after this commit or tag, or from this time on.
+    const struct bytegrid_revision *since;
+    // Only the commits up to this commit, tag or time.
+    const struct bytegrid_revision *until;
+} bytegrid_filter;
+
+// One commit of the history.
+typedef struct bytegrid_entry {
+    // The sizeof this struct, which the caller sets.
+    size_t size;
+    // Its number.
+    uint64_t commit;
+    // Its time, in microseconds since the start of 1970 in UTC.
+    uint64_t time;
+    // Its author, or "".
+    char author[256];
+    // Its note, or "". The text is the log's, and lasts until the next call on that log.
+    const char *note;
+} bytegrid_entry;
+
 // How a level is imported. Zero or NULL gives each field its default.
 typedef struct bytegrid_import_options {
     // The sizeof this struct.
@@ -209,19 +269,6 @@ typedef struct bytegrid_tag_info {
     // The commit's number.
     uint64_t commit;
 } bytegrid_tag_info;
-
-// One of the BYTEGRID_REVISION_ constants.
-typedef uint32_t bytegrid_revision_kind;
-
-// Names a commit.
-typedef struct bytegrid_revision {
-    // Which of the other fields is used, and how.
-    bytegrid_revision_kind kind;
-    // A commit's number, or a time.
-    uint64_t number;
-    // A tag's name.
-    const char *tag;
-} bytegrid_revision;
 
 // The choices for a world. Zero or NULL gives each its default.
 typedef struct bytegrid_options {
@@ -337,6 +384,9 @@ typedef uint32_t bytegrid_mode;
 
 // The commit that has the tag `tag`.
 #define BYTEGRID_REVISION_TAG 1
+
+// The last commit that was made by the time `number`, in microseconds since the start of 1970 in UTC.
+#define BYTEGRID_REVISION_TIME 2
 
 // Terrain, flags and walls.
 #define BYTEGRID_PART_CELLS 1
@@ -490,6 +540,38 @@ bytegrid_status bytegrid_set_metadata(struct bytegrid_transaction *transaction,
                                       const void *data,
                                       size_t size);
 
+// Sets how much history the world keeps, durably. A new world keeps none. `keep` is optional, and by
+// default keeps all. No transaction may be open.
+bytegrid_status bytegrid_keep_history(struct bytegrid_world *world, const struct bytegrid_keep *keep);
+
+// Says who makes this commit, in up to 255 bytes, for the history.
+bytegrid_status bytegrid_set_author(struct bytegrid_transaction *transaction, const char *author);
+
+// Gives this commit a note of up to 65,535 bytes, for the history.
+bytegrid_status bytegrid_set_note(struct bytegrid_transaction *transaction, const char *note);
+
+// Starts to list the snapshot's history, which is read as it is needed. Free the log with bytegrid_log_free.
+bytegrid_status bytegrid_log_open(const struct bytegrid_view *snapshot,
+                                  const struct bytegrid_filter *filter,
+                                  struct bytegrid_log **log);
+
+// Describes the next older commit. After the oldest, it returns BYTEGRID_NONE.
+//
+// `changes` is optional, and gets what the commit changed. Free them with bytegrid_changes_free.
+bytegrid_status bytegrid_log_next(struct bytegrid_log *log,
+                                  struct bytegrid_entry *entry,
+                                  struct bytegrid_changes **changes);
+
+// Frees a log. NULL is allowed.
+void bytegrid_log_free(struct bytegrid_log *log);
+
+// Takes back the commits that the filter chooses in the snapshot's history, which with no filter is all
+// of them. What other commits have changed since stays. `skipped` is optional, and gets how many things did.
+bytegrid_status bytegrid_revert(struct bytegrid_transaction *transaction,
+                                const struct bytegrid_view *snapshot,
+                                const struct bytegrid_filter *filter,
+                                size_t *skipped);
+
 // Reads a level into the world: a Tiled map, an LDtk project, CSV, PNG or any other format that the
 // command imports.
 //
@@ -545,7 +627,8 @@ bytegrid_status bytegrid_as_of(const struct bytegrid_view *snapshot,
                                const struct bytegrid_revision *revision,
                                struct bytegrid_view **past);
 
-// Makes the selected parts as they were in `earlier`, whatever has happened to them since.
+// Makes the selected parts as they were in `earlier`, whatever has happened to them since. A layer that is
+// left out of history is skipped, unless `earlier` is a tag.
 bytegrid_status bytegrid_restore(struct bytegrid_transaction *transaction,
                                  const struct bytegrid_selection *selection,
                                  const struct bytegrid_view *earlier);

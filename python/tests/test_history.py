@@ -132,7 +132,9 @@ def test_dask_and_pickle_find_a_past_commit_until_it_is_forgotten(raided):
     lazy, latest = then.to_dask("floors", ROW), raided.to_dask("floors", ROW)
     paint(raided, ROW, 7)
     assert lazy.compute(scheduler="processes").tolist() == [[9, 9, 9, 9]]
-    assert latest.compute().tolist() == [[9, 9, 9, 2]]
+    # That commit had "heat" when it was the latest, and the history cannot give it whole.
+    with pytest.raises(bytegrid.VersionError):
+        latest.compute()
     for past in [then, bytegrid.open(raided.to_bytes()).as_of(4)]:
         assert floors(pickle.loads(pickle.dumps(past))) == [9, 9, 9, 9]
 
@@ -140,6 +142,14 @@ def test_dask_and_pickle_find_a_past_commit_until_it_is_forgotten(raided):
     assert raided.oldest_commit == 5
     with pytest.raises(bytegrid.VersionError):
         lazy.compute()
+
+
+def test_dask_finds_a_commit_that_was_the_latest_in_a_whole_history(raided):
+    raided.keep_history("all")
+    paint(raided, ROW, 7)
+    latest = raided.to_dask("floors", ROW)
+    paint(raided, ROW, 8)
+    assert latest.compute().tolist() == [[7, 7, 7, 7]]
 
 
 def test_a_backup_has_the_past_unless_told_not_to(raided, tmp_path):

@@ -60,16 +60,20 @@ fn later_commits(now: &Snapshot, chosen: &[Entry]) -> Result<BTreeMap<u64, Entry
     let (oldest, mut parts) = (now.oldest_commit()?, HashMap::new());
     for entry in chosen {
         let commit = entry.commit();
-        if commit <= oldest || now.common_commit(entry.source()) < commit {
+        if now.common_commit(entry.source()) < commit.max(oldest) {
             let cause = format!("commit {commit} is not among those that this world keeps");
             return Err(Error::invalid("entry", cause));
         }
-        parts.extend(entry.changes()?.parts().map(|part| (part, commit)));
+        parts.extend(entry.changes()?.parts().map(|part| (part, entry)));
     }
     let commits: HashSet<_> = chosen.iter().map(Entry::commit).collect();
     let mut others = BTreeMap::new();
     for (part, first) in parts {
-        for entry in now.history(&part)?.since(first) {
+        // Commits may have expired since the entry was listed, but the snapshot that listed it has them.
+        let expired = (first.commit() < oldest).then(|| first.source().history(&part));
+        let expired = expired.transpose()?.map(|history| history.until(oldest));
+        let histories = [now.history(&part)?].into_iter().chain(expired);
+        for entry in histories.flat_map(|history| history.since(first.commit())) {
             let entry = entry?;
             if !commits.contains(&entry.commit()) {
                 others.insert(entry.commit(), entry);
