@@ -91,8 +91,8 @@ pub(crate) trait BrickLayer<P: Position>: Clone {
 
     /// The blocks that the edge of `bounds` runs through, if `cut` allows any. Some may come twice.
     fn cut_blocks(&self, bounds: P::Bounds, cut: Cut) -> Result<Vec<Footprint<P>>> {
-        let (rect, limits, mut blocks) =
-            (P::to_rect(bounds), P::to_rect(self.limits()), Vec::new());
+        let (limits, mut blocks) = (P::to_rect(self.limits()), Vec::new());
+        let rect = P::to_rect(bounds).intersection(limits);
         // A connected block that is cut has a cell on an edge, with another cell beyond it.
         let is_inner = |&side: &Side| {
             !rect.is_empty()

@@ -1,6 +1,6 @@
 //! Blocks that the edge of an area runs through.
 
-use bytegrid::{Area, Cut, Grid, PasteOptions, Shape, World};
+use bytegrid::{Area, Cut, Error, Grid, PasteOptions, Result, Shape, World};
 
 use crate::{edit, id, refusal};
 
@@ -49,4 +49,14 @@ fn a_window_leaves_it_whole_and_cannot_overwrite_it() {
         refusal(&mut world, |tx| tx.put_window((0, 0), &window))
             .starts_with("cell (0, 0) is in the way")
     );
+}
+
+#[test]
+fn a_copy_that_reaches_past_the_bounds_refuses_to_cut_a_block() -> Result<()> {
+    let mut world = World::with_bounds(Area::new((0, 0), (8, 8)))?;
+    edit(&mut world, |tx| tx.place_block((3, 3), id(1), &Shape::O));
+    for area in [Area::new((-2, 4), (20, 9)), Area::new((-2, -2), (6, 20))] {
+        assert!(matches!(world.copy(area, Cut::Refuse), Err(Error::CutBlockAt { .. })));
+    }
+    Ok(())
 }

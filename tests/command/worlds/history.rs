@@ -1,5 +1,7 @@
 //! Keeping history, listing it, reading past commits, and taking edits back.
 
+use bytegrid::World;
+use bytegrid::world::Keep;
 use serde_json::{Value, json};
 
 use super::world;
@@ -230,4 +232,36 @@ fn a_time_lapse_has_the_picture_of_each_commit_and_one_legend() {
         shell.exits(2, &format!("export w.bworld {wrong}"), "");
     }
     shell.fails("export w.bworld x.png --from 0", "oldest");
+}
+
+#[test]
+fn another_process_sees_each_commit_with_its_entry_beside_the_writer() {
+    let shell = world("layer floors u32");
+    let mut world = World::open(shell.path("w.bworld")).unwrap();
+    world.keep_history(Keep::all()).and(world.tag("empty")).unwrap();
+    let (layer, commits) = (world.layer::<u32>("floors").unwrap(), world.reader());
+    let write = || {
+        let mut tx = world.begin()?;
+        let number = tx.commit_number() + 1;
+        tx.set_value((0, 0), layer, number as u32).and(tx.set_author(&number.to_string()))?;
+        match tx.commit_deferred()? % 50 {
+            10 => world.checkpoint(),
+            30 => world.compact(),
+            _ => Ok(()),
+        }
+    };
+    let read = || {
+        let known = commits.latest().unwrap().commit_number();
+        let newest = &shell.json("log w.bworld --limit 1")["commits"][0];
+        let Some(commit) = newest["commit"].as_u64() else { return assert_eq!(known, 1) };
+        assert!(commit >= known && newest["author"] == commit.to_string(), "{newest}");
+        assert_eq!(floors(&shell, &format!("--as-of {commit}")), format!("{commit},0,0,0\n"));
+        assert_eq!(floors(&shell, "--as-of empty"), "0,0,0,0\n");
+    };
+    std::thread::scope(|scope| {
+        let reader = scope.spawn(|| (0..15).for_each(|_| read()));
+        std::iter::repeat_with(write)
+            .take_while(|_| !reader.is_finished())
+            .for_each(Result::unwrap);
+    });
 }
