@@ -5,6 +5,8 @@
 #[cfg(feature = "world")]
 #[path = "../common/canvas.rs"]
 mod canvas;
+#[cfg(feature = "world")]
+mod commits;
 #[path = "../common/mod.rs"]
 mod common;
 #[cfg(feature = "world")]
@@ -127,7 +129,7 @@ fn measure(name: &str, job: Job) {
 fn main() {
     let jobs = JOBS.into_iter();
     #[cfg(feature = "world")]
-    let jobs = jobs.chain(worlds::JOBS).chain(history::JOBS);
+    let jobs = jobs.chain(worlds::JOBS).chain(commits::JOBS).chain(history::JOBS);
     let filter = std::env::args().skip(1).find(|arg| !arg.starts_with('-')).unwrap_or_default();
     let jobs: Vec<_> =
         jobs.filter(|(name, _)| name.contains(&filter) || filter == "footprint").collect();

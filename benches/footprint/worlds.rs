@@ -43,7 +43,7 @@ fn noise(point: Point) -> Cell {
 }
 
 /// Commits random cells to `area`, in bands of 16 MiB. Returns how many are lava.
-fn write_noise(world: &mut World, area: Area) -> Result<u64> {
+pub fn write_noise(world: &mut World, area: Area) -> Result<u64> {
     let (rows, mut cells, mut lava) = ((16 << 20) / area.width, Vec::new(), 0);
     for top in (0..area.height).step_by(rows as usize) {
         let band =
@@ -60,11 +60,11 @@ fn write_noise(world: &mut World, area: Area) -> Result<u64> {
     Ok(lava)
 }
 
-fn square(side: u32) -> Area {
+pub fn square(side: u32) -> Area {
     Size::new(side, side).into()
 }
 
-fn random_point(random: &mut Random, side: u32) -> Point {
+pub fn random_point(random: &mut Random, side: u32) -> Point {
     Point::new(random.below(side) as i32, random.below(side) as i32)
 }
 

@@ -11,7 +11,7 @@ use crate::encoding::cell::Flag;
 use crate::encoding::link::BlockId;
 use crate::encoding::shape::Shape;
 use crate::error::Result;
-use crate::geometry::Area;
+use crate::geometry::{Area, Point};
 use crate::grid::brick_layer::BrickLayer;
 use crate::memory;
 use crate::world::edit::Transaction;
@@ -42,6 +42,25 @@ impl Changes {
     pub fn within(old: &View, new: &View, selection: &Selection) -> Result<Self> {
         let matching = if old.common_commit(new) == 0 { Matching::ByName } else { Matching::ById };
         Differ::new([old, new], selection, matching).changes()
+    }
+
+    /// Returns what [`within`](Self::within) gives for one cell, if that has these old and new values in the
+    /// planes of `view` that have these ids, and nothing else differs.
+    pub(crate) fn of_cell(view: &View, cell: Point, edits: &[(u64, Pair<u64>)]) -> Self {
+        let piece_in = |id: u64| {
+            let (_, values) = edits.iter().find(|(plane, _)| *plane == id)?;
+            Some(Piece { area: cell.into(), values: values.map(Leaf::Uniform) })
+        };
+        let layer_change = |info: &LayerInfo| {
+            let pieces = vec![vec![piece_in(info.id)?]];
+            Some(LayerChange { layer: [(); 2].map(|()| Some((0, info.clone()))), pieces })
+        };
+        Self {
+            cells: piece_in(CELLS as u64).into_iter().collect(),
+            layers: view.layers().iter().filter_map(layer_change).collect(),
+            is_cropped: true,
+            ..Self::default()
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use super::filed::Filed;
 use super::keep::Keep;
 use super::label::{MAX_AUTHOR, MAX_NOTE, MAX_TIME, micros};
 use super::ledger::Ledger;
-use super::rewind::rewind;
+use super::rewind::{Purpose, rewind};
 use super::sheet::Sheets;
 use super::table::Mark;
 use crate::error::{Error, Result, check_len};
@@ -146,7 +146,7 @@ impl Snapshot {
     /// Returns the view as of a commit that history keeps.
     pub(crate) fn rewound(&self, commit: u64) -> Result<View> {
         let filed = self.whole_history()?.ok_or_else(|| self.not_kept(commit, None))?;
-        rewind(self, &filed, self.mark(&filed, commit)?, None)
+        rewind(self, &filed, self.mark(&filed, commit)?, Purpose::Snapshot)
     }
 
     /// Returns its history up to a tagged commit. The tag can be read even if that is gone or damaged.

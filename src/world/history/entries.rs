@@ -6,11 +6,12 @@ use std::time::SystemTime;
 
 use super::filed::Filed;
 use super::label::{micros, system_time};
-use super::rewind::{Touch, rewind};
-use super::search::{Found, Search};
-use super::sheet::{Sheets, Span};
+use super::rewind::{Purpose, Touch, rewind};
+use super::search::{CellEdit, CellEdits, Found, Search, Value};
+use super::sheet::Sheets;
 use super::table::{Mark, Table, TableRow};
 use crate::error::{Error, Result};
+use crate::geometry::Area;
 use crate::world::changes::Changes;
 use crate::world::lineage::Lineage;
 use crate::world::selection::Selection;
@@ -35,6 +36,8 @@ pub struct History {
 pub struct Entry {
     query: Arc<Query>,
     row: TableRow,
+    /// Present if the search has learned all that it changed of the selection.
+    edits: Option<CellEdits>,
 }
 
 struct Query {
@@ -78,7 +81,7 @@ impl History {
     /// Only the commits after a commit or a tag, or those at or after a time. A tag that the world lacks
     /// makes the first item an error.
     pub fn since(self, revision: impl Into<Revision>) -> Self {
-        self.narrowed(|query, span| {
+        self.narrowed(|query, search| {
             let after = match revision.into() {
                 Revision::Time(time) => {
                     let time = time.duration_since(SystemTime::UNIX_EPOCH).map_or(0, micros);
@@ -86,37 +89,36 @@ impl History {
                 }
                 other => query.present.find_commit(&other)?.unwrap_or(0),
             };
-            Ok(Span { after: span.after.max(after), ..span })
+            search.stop_at(after);
+            Ok(())
         })
     }
 
     /// Only the commits up to a commit, a tag or a time, and with that one. A tag that the world lacks
     /// makes the first item an error.
     pub fn until(self, revision: impl Into<Revision>) -> Self {
-        self.narrowed(|query, span| {
-            let until = query.present.find_commit(&revision.into())?.unwrap_or(0);
-            Ok(Span { until: span.until.min(until), ..span })
+        self.narrowed(|query, search| {
+            search.skip_to(query.present.find_commit(&revision.into())?.unwrap_or(0));
+            Ok(())
         })
     }
 
-    fn narrowed(mut self, narrow: impl FnOnce(&Query, Span) -> Result<Span>) -> Self {
-        let Some(query) = &self.query else { return self };
-        match narrow(query, self.search.span) {
-            Ok(span) => self.search.span = span,
-            Err(error) => (self.search, self.failure) = (Search::empty(), Some(error)),
+    fn narrowed(mut self, narrow: impl FnOnce(&Query, &mut Search) -> Result<()>) -> Self {
+        if let Some(Err(error)) = self.query.as_ref().map(|query| narrow(query, &mut self.search)) {
+            (self.search, self.failure) = (Search::empty(), Some(error));
         }
         self
     }
 
     /// Returns the entry of what has been found, if it is wanted.
     fn confirm(&self, query: &Arc<Query>, found: Found) -> Result<Option<Entry>> {
-        let (row, is_certain) = match found {
-            Found::Row(row) => (*row, true),
-            Found::Commit { commit, is_certain } => {
-                (query.table().row_from(commit, false)?, is_certain)
+        let (row, is_certain, edits) = match found {
+            Found::Row(row) => (*row, true, None),
+            Found::Commit { commit, is_certain, edits } => {
+                (query.table().row_from(commit, false)?, is_certain, edits)
             }
         };
-        let entry = Entry { query: query.clone(), row };
+        let entry = Entry { query: query.clone(), row, edits };
         let is_wanted = self.author.as_ref().is_none_or(|author| entry.row.author == *author)
             && (is_certain || !entry.changes()?.is_empty());
         Ok(is_wanted.then_some(entry))
@@ -163,7 +165,18 @@ impl Entry {
 
     /// Works out what it changed of the selection.
     pub fn changes(&self) -> Result<Changes> {
-        self.changes_within(self.selection())
+        let Some((edits, area)) = self.edits.as_ref().zip(self.selection().area) else {
+            return self.changes_within(self.selection());
+        };
+        let (present, cell) = (self.source(), area.intersection(Area::ALL).top_left());
+        let values = |&CellEdit { plane, old, new }| {
+            let new = match new {
+                Value::Present => present.tree(present.plane_index(plane)?).value(cell)?,
+                Value::Known(value) => value,
+            };
+            Ok((plane, [old, new]))
+        };
+        Ok(Changes::of_cell(present, cell, &edits.iter().map(values).collect::<Result<Vec<_>>>()?))
     }
 
     pub(crate) fn selection(&self) -> &Selection {
@@ -182,16 +195,13 @@ impl Entry {
             touched.squares().ok_or_else(|| table.sheets.unreadable(mark.commit, mark.commit))?;
         // The world may have forgotten who made these commits, but they are of one history.
         let lineage = Arc::new(Lineage::fresh(mark.commit));
-        let view = |mark, touch| {
-            rewind(present, filed, mark, touch)
+        let view = |mark, purpose| {
+            rewind(present, filed, mark, purpose)
                 .map(|view| View { lineage: lineage.clone(), ..view })
         };
-        let before = view(Mark { commit: previous, ..mark }, None)?;
-        Changes::within(
-            &before,
-            &view(mark, Some(Touch { previous, squares: &squares }))?,
-            selection,
-        )
+        let before = view(Mark { commit: previous, ..mark }, Purpose::BeforeEntry)?;
+        let after = view(mark, Purpose::AfterEntry(Touch { previous, squares: &squares }))?;
+        Changes::within(&before, &after, selection)
     }
 }
 

@@ -39,12 +39,21 @@ pub(super) struct Touch<'a> {
     pub(super) squares: &'a [(u64, Square)],
 }
 
+/// What a past view is made for.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    Snapshot,
+    /// To be compared once with the view after the next entry.
+    BeforeEntry,
+    AfterEntry(Touch<'a>),
+}
+
 /// Returns the view of `present` as of a kept commit. `filed` is all of its history.
 pub(super) fn rewind(
     present: &Snapshot,
     filed: &Filed,
     mark: Mark,
-    touch: Option<Touch<'_>>,
+    purpose: Purpose<'_>,
 ) -> Result<View> {
     let (commit, indexes) = (mark.commit, filed.planes(Sheets(present.backing.as_deref()))?);
     let index_of = |spec: Spec| indexes.iter().find(|index| index.spec == spec);
@@ -55,7 +64,7 @@ pub(super) fn rewind(
             now.unwrap_or(Plane::new(spec, UNNUMBERED)),
             index_of(spec),
             commit,
-            touch,
+            purpose,
         )
     };
 
@@ -123,6 +132,8 @@ struct PastPlane {
     touch: Option<(u64, Vec<Square>)>,
     /// Stands for the plane's id in the cache. A fork shares its file's cache, but not its commits.
     cache_id: u64,
+    /// Whether its view serves only to find one entry's changes, so that its leaves are not worth caching.
+    is_brief: bool,
 }
 
 /// A slot of a past plane that has not been worked out.
@@ -134,7 +145,7 @@ struct PastSlot {
     until: u64,
     branch: Option<Link>,
     node: OnceLock<Arc<Node>>,
-    /// A world that has no file has no cache either, and keeps the leaf here.
+    /// The leaf is kept here if the world has no cache, or if the view lasts only for one comparison.
     leaf: OnceLock<Arc<[u8]>>,
 }
 
@@ -158,7 +169,7 @@ impl PastPlane {
         now: Plane,
         index: Option<&PlaneIndex>,
         commit: u64,
-        touch: Option<Touch<'_>>,
+        purpose: Purpose<'_>,
     ) -> Plane {
         static NEXT_ID: AtomicU64 = AtomicU64::new(SCHEMAS.id + 1);
         if now.root.commit <= commit {
@@ -166,12 +177,17 @@ impl PastPlane {
         }
         let (spec, mut index) = (now.spec, index.cloned().unwrap_or(PlaneIndex::new(now.spec)));
         index.grow(now.shift);
-        let touch = touch.map(|Touch { previous, squares }| {
-            let ours = squares.iter().filter(|(id, _)| *id == spec.id);
-            (previous, ours.map(|&(_, square)| square).collect())
-        });
+        let touch = match purpose {
+            Purpose::AfterEntry(Touch { previous, squares }) => {
+                let ours = squares.iter().filter(|(id, _)| *id == spec.id);
+                Some((previous, ours.map(|&(_, square)| square).collect()))
+            }
+            _ => None,
+        };
+        let is_brief = !matches!(purpose, Purpose::Snapshot);
         let (cache_id, shift) = (NEXT_ID.fetch_add(1, Relaxed), index.shift);
-        let plane = Arc::new(Self { present: present.clone(), spec, commit, touch, cache_id });
+        let plane =
+            Arc::new(Self { present: present.clone(), spec, commit, touch, cache_id, is_brief });
         let start = Start::Slot(now.root_at(shift));
         let root = plane.slot(Square::root(shift), start, present.commit, index.root.as_ref());
         Plane { spec, born: now.born.min(root.commit), shift, root }
@@ -310,8 +326,8 @@ impl Derived for PastSlot {
     }
 
     fn leaf(&self) -> Result<Arc<[u8]>> {
-        let PastPlane { present, commit, cache_id, .. } = &*self.plane;
-        let cache = present.backing.as_ref().map(|backing| &backing.cache);
+        let PastPlane { present, commit, cache_id, is_brief, .. } = &*self.plane;
+        let cache = present.backing.as_ref().filter(|_| !is_brief).map(|backing| &backing.cache);
         let mut name = self.plane.loader().leaf_name(self.square.area().top_left());
         name.plane = *cache_id;
         if let Some(bytes) =

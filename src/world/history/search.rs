@@ -2,11 +2,18 @@
 //!
 //! The search keeps a heap of the sheets that it has not opened, by their last commits, and always opens the
 //! one on top. So it reads only as far back as its caller does.
+//!
+//! A search of one cell also learns that cell's values on the way, since the old value of each row is the new
+//! value of the row before. That saves making two past snapshots for each entry's changes.
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+use std::mem;
 
-use super::chunk::Chunk;
+use smallvec::SmallVec;
+
+use super::chunk::{Chunk, Old};
 use super::filed::Filed;
 use super::index::{Branch, CHAIN, PlaneIndex, SCHEMAS};
 use super::series::Row;
@@ -27,19 +34,41 @@ pub(super) enum Found {
     /// A row of the table, when all is selected.
     Row(Box<TableRow>),
     /// A commit that changes the selection. Unless it is certain, its changes must be made to confirm that.
-    Commit { commit: u64, is_certain: bool },
+    Commit { commit: u64, is_certain: bool, edits: Option<CellEdits> },
+}
+
+/// All that a commit changed of a selection of one cell.
+pub(super) type CellEdits = SmallVec<[CellEdit; 1]>;
+
+#[derive(Clone, Copy)]
+pub(super) struct CellEdit {
+    /// The id of the plane.
+    pub(super) plane: u64,
+    pub(super) old: u64,
+    pub(super) new: Value,
+}
+
+/// What is known of the selected cell's value.
+#[derive(Clone, Copy)]
+pub(super) enum Value {
+    /// No commit has changed it since, so the present has it.
+    Present,
+    Known(u64),
 }
 
 pub(super) struct Search {
     heap: BinaryHeap<Item>,
     targets: Vec<Target>,
     /// The commits that are still to be searched.
-    pub(super) span: Span,
+    span: Span,
+    /// The last commit that changed the schema.
+    last_schema: u64,
 }
 
 /// What is sought in one plane.
 #[derive(Clone, Copy)]
 struct Target {
+    plane: u64,
     leaf_shift: u8,
     /// A change of any cell here may change the selection.
     around: Area,
@@ -48,6 +77,19 @@ struct Target {
     certain_after: u64,
     /// No later commit changes the selection in this plane.
     until: u64,
+    /// Whether one cell is selected, and this is the plane of the cells or of a layer that is not on edges.
+    has_one_value: bool,
+    /// In that case, this is the value after the commits that are still to be searched.
+    value: Option<Value>,
+}
+
+/// A row of a chain that may change the selection.
+#[derive(Clone, Copy, PartialEq)]
+struct Hit {
+    target: usize,
+    is_certain: bool,
+    /// The old value, if the row is about the one cell that is selected.
+    old: Option<u64>,
 }
 
 struct Item {
@@ -55,10 +97,10 @@ struct Item {
     what: Pending,
 }
 
-/// Among items with one last commit, later variants come first. So a commit is reported only once all is
-/// known of it.
+/// Among items with one last commit, sheets come first. So a commit is reported only once all is known of it.
 enum Pending {
-    Found(Found),
+    Row(Box<TableRow>),
+    Hit(Hit),
     /// A part of the table, or with a target a part of the chain of a square.
     Series {
         link: Link,
@@ -74,7 +116,8 @@ enum Pending {
 
 impl Search {
     pub(super) fn empty() -> Self {
-        Self { heap: BinaryHeap::new(), targets: Vec::new(), span: Span { after: 0, until: 0 } }
+        let span = Span { after: 0, until: 0 };
+        Self { heap: BinaryHeap::new(), targets: Vec::new(), span, last_schema: 0 }
     }
 
     pub(super) fn new(view: &View, filed: &Filed, selection: &Selection) -> Result<Self> {
@@ -86,6 +129,7 @@ impl Search {
         let planes = filed.planes(Sheets(view.backing.as_deref()))?;
         let schemas = planes.iter().find(|plane| plane.spec == SCHEMAS);
         let last_schema = schemas.and_then(|plane| plane.root.as_ref()).map_or(0, |root| root.last);
+        search.last_schema = last_schema;
         for plane in &planes {
             if let Some((link, target)) =
                 plane.root.as_ref().zip(Target::new(view, selection, plane, last_schema))
@@ -97,6 +141,24 @@ impl Search {
         Ok(search)
     }
 
+    /// Leaves out this commit and those before it.
+    pub(super) fn stop_at(&mut self, commit: u64) {
+        self.span.after = self.span.after.max(commit);
+    }
+
+    /// Leaves out the commits after this one.
+    pub(super) fn skip_to(&mut self, commit: u64) {
+        if commit < self.span.until {
+            self.span.until = commit;
+            self.forget_values();
+        }
+    }
+
+    /// Rows have been passed over, and they may have changed the cell.
+    fn forget_values(&mut self) {
+        self.targets.iter_mut().for_each(|target| target.value = None);
+    }
+
     /// Returns the next entry. After an error it goes on with what it can read.
     pub(super) fn next(
         &mut self,
@@ -106,11 +168,9 @@ impl Search {
         loop {
             let Item { last, what } = self.heap.pop().filter(|item| item.last > self.span.after)?;
             let opened = match what {
-                Pending::Found(_) if last > self.span.until => continue,
-                Pending::Found(found) => {
-                    self.span.until = last - 1;
-                    return Some(Ok(found));
-                }
+                Pending::Row(_) | Pending::Hit(_) if last > self.span.until => continue,
+                Pending::Row(row) => return Some(Ok(Found::Row(row))),
+                Pending::Hit(hit) => return Some(Ok(self.take_hits(last, hit))),
                 Pending::Branch { link, target, square } => {
                     self.open_branch(sheets, &link, target, square)
                 }
@@ -119,9 +179,35 @@ impl Search {
                 }
             };
             if let Err(error) = opened {
+                self.forget_values();
                 return Some(Err(error));
             }
         }
+    }
+
+    /// Takes the rest of a commit's hits from the heap.
+    fn take_hits(&mut self, commit: u64, first: Hit) -> Found {
+        let rest = std::iter::from_fn(|| {
+            let top = self.heap.peek_mut().filter(|item| item.last == commit)?;
+            let Pending::Hit(hit) = PeekMut::pop(top).what else {
+                unreachable!("sheets come first")
+            };
+            Some(hit)
+        });
+        let (mut is_certain, mut edits) = (false, (commit > self.last_schema).then(CellEdits::new));
+        for hit in [first].into_iter().chain(rest) {
+            let Target { plane, value, .. } = &mut self.targets[hit.target];
+            let new = mem::replace(value, hit.old.map(Value::Known));
+            match (hit.old.filter(|_| hit.is_certain), new, &mut edits) {
+                (Some(old), Some(new), Some(edits)) => {
+                    edits.push(CellEdit { plane: *plane, old, new })
+                }
+                _ => edits = None,
+            }
+            is_certain |= hit.is_certain;
+        }
+        self.span.until = commit - 1;
+        Found::Commit { commit, is_certain, edits }
     }
 
     fn span_of(&self, target: Option<usize>) -> Span {
@@ -190,10 +276,8 @@ impl Search {
             (_, None) => TableRow::decode(&sheet).map(|rows| {
                 let wanted =
                     rows.into_iter().filter(|row| author.is_none_or(|author| row.author == author));
-                let item = |row: TableRow| Item {
-                    last: row.mark.commit,
-                    what: Pending::Found(Found::Row(row.into())),
-                };
+                let item =
+                    |row: TableRow| Item { last: row.mark.commit, what: Pending::Row(row.into()) };
                 self.heap.extend(wanted.map(item));
             }),
         };
@@ -201,7 +285,7 @@ impl Search {
     }
 
     fn push_hits(&mut self, chunk: Chunk<'_>, target: usize, square: Square) {
-        let (span, Target { around, inside, certain_after, .. }) =
+        let (span, Target { around, inside, certain_after, has_one_value, .. }) =
             (self.span_of(Some(target)), self.targets[target]);
         let (piece, side) = (square.clip(around), SIDE as u32);
         let range = |start: i32, len: u32| {
@@ -213,12 +297,14 @@ impl Search {
         for (row, commit) in chunk.with_commits(rows).filter(|&(_, commit)| span.contains(commit)) {
             let is_inside =
                 |at: usize| inside.contains(corner.offset((at % SIDE) as i32, (at / SIDE) as i32));
-            let is_certain = commit > certain_after && chunk.cell(row).is_some_and(is_inside);
-            if above.replace((commit, is_certain)) != Some((commit, is_certain)) {
-                self.heap.push(Item {
-                    last: commit,
-                    what: Pending::Found(Found::Commit { commit, is_certain }),
-                });
+            let is_inside = chunk.cell(row).is_some_and(is_inside);
+            let old = match (is_inside && has_one_value).then(|| chunk.old(row)) {
+                Some(Some(Old::Cell { value, .. })) => Some(value),
+                _ => None,
+            };
+            let hit = Hit { target, is_certain: is_inside && commit > certain_after, old };
+            if above.replace((commit, hit)) != Some((commit, hit)) {
+                self.heap.push(Item { last: commit, what: Pending::Hit(hit) });
             }
         }
     }
@@ -239,18 +325,26 @@ impl Target {
             .area
             .map_or(area, |_| Half::Right.owners_in(area).union(Half::Down.owners_in(area)));
         let (leaf_shift, id) = (plane.spec.leaf_shift(), plane.spec.id);
+        let is_one_cell = area.cell_count() == 1;
         let doubtful = |around| Self {
+            plane: id,
             leaf_shift,
             around,
             inside: area,
             certain_after: u64::MAX,
             until: u64::MAX,
+            has_one_value: false,
+            value: Some(Value::Present),
         };
         if id == SCHEMAS.id {
             return Some(doubtful(EVERYWHERE));
         } else if id < FIXED.len() as u64 {
             return match id as usize {
-                CELLS if selection.cells => Some(Self { certain_after: 0, ..doubtful(with_rims) }),
+                CELLS if selection.cells => Some(Self {
+                    certain_after: 0,
+                    has_one_value: is_one_cell,
+                    ..doubtful(with_rims)
+                }),
                 BRICKS | BLOCK_DATA if selection.blocks || selection.block_data => {
                     Some(doubtful(grown(Shape::MAX_SIDE)))
                 }
@@ -260,8 +354,10 @@ impl Target {
             };
         }
         let layer = view.layers().iter().find(|layer| layer.plane_ids().contains(&id));
-        let target =
-            doubtful(if layer.is_some_and(|layer| !layer.on_edges) { area } else { with_rims });
+        let target = match layer.is_some_and(|layer| !layer.on_edges) {
+            true => Self { has_one_value: is_one_cell, ..doubtful(area) },
+            false => doubtful(with_rims),
+        };
         // The changes of a commit never have a layer that is left out at either end of it.
         let is_excepted =
             view.history_policy().is_some_and(|keep| keep.excepted_layers().next().is_some());
@@ -283,13 +379,8 @@ impl Target {
 }
 
 impl Item {
-    fn key(&self) -> (u64, u8) {
-        let rank = match self.what {
-            Pending::Found(Found::Commit { is_certain: false, .. }) => 0,
-            Pending::Found(_) => 1,
-            _ => 2,
-        };
-        (self.last, rank)
+    fn key(&self) -> (u64, bool) {
+        (self.last, matches!(self.what, Pending::Series { .. } | Pending::Branch { .. }))
     }
 }
 

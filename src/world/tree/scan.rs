@@ -20,14 +20,6 @@ enum Values<'a> {
     Tile(&'a [u8], &'a Overlay),
 }
 
-/// What to fetch of the next tile while this one is visited. Copying rows gains by it, but a count is
-/// so quick that the requests would only be in its way.
-#[derive(Clone, Copy)]
-enum Prefetch {
-    Rows,
-    Nothing,
-}
-
 impl<'a> Values<'a> {
     fn of(leaf: &'a Leaf, overlay: &'a Overlay) -> Self {
         match leaf {
@@ -60,7 +52,7 @@ impl Tree<'_> {
             }
         };
         if !self.is_long_scan(area) {
-            return self.scan(area, Prefetch::Rows, &mut read_piece);
+            return self.scan(area, &mut read_piece);
         }
         self.map_pieces(area, |piece, leaf, overlay| (piece, leaf, overlay)).try_for_each(|found| {
             found.map(|(piece, leaf, overlay)| read_piece(piece, Values::of(&leaf, &overlay)))
@@ -87,25 +79,20 @@ impl Tree<'_> {
             let count = move |piece, leaf, overlay| count(piece, Values::of(&leaf, &overlay));
             return self.map_pieces(area, count).sum();
         }
-        self.scan(area, Prefetch::Nothing, &mut |piece, values| total += count(piece, values))?;
+        self.scan(area, &mut |piece, values| total += count(piece, values))?;
         Ok(total)
     }
 
     /// Gives `visit` each piece of `area` that is within one tile, or uniform throughout.
-    fn scan(
-        &self,
-        area: Area,
-        prefetch: Prefetch,
-        visit: &mut dyn FnMut(Area, Values<'_>),
-    ) -> Result<()> {
+    fn scan(&self, area: Area, visit: &mut dyn FnMut(Area, Values<'_>)) -> Result<()> {
         if area.is_empty() {
             return Ok(());
         }
         let shift = self.plane.shift_to_cover(area);
         if shift == self.plane.shift {
-            return self.scan_slot(&self.plane.root, self.plane.square(), area, prefetch, visit);
+            return self.scan_slot(&self.plane.root, self.plane.square(), area, visit);
         }
-        self.scan_slot(&self.plane.root_at(shift), Square::root(shift), area, prefetch, visit)
+        self.scan_slot(&self.plane.root_at(shift), Square::root(shift), area, visit)
     }
 
     /// `piece` is the part of the area that lies in the slot's square.
@@ -114,7 +101,6 @@ impl Tree<'_> {
         slot: &Slot,
         square: Square,
         piece: Area,
-        prefetch: Prefetch,
         visit: &mut dyn FnMut(Area, Values<'_>),
     ) -> Result<()> {
         if let Some((tile, overlay)) = slot.content.overlaid() {
@@ -126,10 +112,10 @@ impl Tree<'_> {
             let child = |i| (&node[i], square.child(i), square.child(i).clip(piece));
             let mut children = square.children_in(piece).map(child).peekable();
             while let Some((slot, square, piece)) = children.next() {
-                if let (Prefetch::Rows, Some(&(next, _, piece))) = (prefetch, children.peek()) {
+                if let Some(&(next, _, piece)) = children.peek() {
                     prefetch_rows(next, piece);
                 }
-                self.scan_slot(slot, square, piece, prefetch, visit)?;
+                self.scan_slot(slot, square, piece, visit)?;
             }
         }
         Ok(())

@@ -10,6 +10,7 @@ use super::model::{Map, Model, ModelBlock, ModelLayer, Spot, require};
 impl Model {
     /// Makes the changes from `old` to `new`, or only those in `crop`. Layers that come are put last.
     pub fn apply(&mut self, [old, new]: [&Self; 2], crop: Option<Area>) -> Option<()> {
+        let crop = crop.map(|area| area.intersection(Area::ALL));
         let area = crop.unwrap_or(Area::ALL);
         for spot in spots_in(area, &old.ground, &new.ground) {
             let (was, found) = (old.ground.get(spot), self.ground.get(spot));

@@ -139,6 +139,7 @@ impl Ledger {
             layers.map(|layer| layer.serial).collect()
         };
         found.may.extend(commits.iter().flat_map(|it| named(it, &it.excepted_at_all)));
+        found.may.extend(commits.iter().flat_map(|it| named(it, &self.excepted())));
         for pair in commits.windows(2) {
             let is_excepted = |layer: &ModelLayer| pair[1].excepted_then.contains(&layer.name);
             for layers in layer_pairs(&pair[0].model, &pair[1].model) {

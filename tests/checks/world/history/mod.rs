@@ -69,6 +69,7 @@ pub fn check(bytes: &[u8]) {
     for (snapshot, ledger) in held.into_iter().chain([(world.snapshot(), run.ledger)]) {
         ledger.assert_matches(&mut dice, &snapshot, 24);
         ledger.assert_logs(&mut dice, &snapshot, &run.story);
+        (0..8).for_each(|_| ledger.assert_logs_of_a_cell(&mut dice, &snapshot, &run.story));
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use bytegrid::world::{AnyLayer, Changes, Entry, History, Part, Selection};
-use bytegrid::{ErrorKind, Snapshot};
+use bytegrid::{Area, ErrorKind, Snapshot};
 
 use super::super::super::dice::Dice;
 use super::super::listing::assert_lists_all;
@@ -135,6 +135,20 @@ impl Ledger {
             }
         }
         assert_eq!(unmatched, BTreeSet::new());
+    }
+
+    /// The log of one cell finds its changes in a way of its own, which must agree with two past snapshots.
+    pub fn assert_logs_of_a_cell(&self, dice: &mut Dice<'_>, now: &Snapshot, story: &Story) {
+        let filter = Filter::new(dice, self);
+        let cell = Selection::area(story.stage.point(dice, Area::ALL).into());
+        for entry in entries(filter.apply(now.history(&cell).unwrap())).iter().take(8) {
+            let index = self.index_of(entry.commit()).unwrap();
+            if self.left_out(index - 1).may.is_empty() {
+                let [old, new] =
+                    [index - 1, index].map(|at| now.as_of(self.commits[at].number).unwrap());
+                assert_eq!(entry.changes().unwrap(), Changes::within(&old, &new, &cell).unwrap());
+            }
+        }
     }
 
     /// Undoes some of the newest entries in a fork, whatever they did to the schema.
