@@ -111,7 +111,10 @@ impl Handle {
         let find = |&commit: &u64| {
             let next = history.find(|entry| !entry.as_ref().is_ok_and(|it| it.commit() > commit));
             let found = next.transpose()?.filter(|entry| entry.commit() == commit);
-            found.ok_or_else(|| invalid(format!("the history no longer has commit {commit}")))
+            let cause = "it has expired, or was saved together with later lazy commits";
+            found.ok_or_else(|| {
+                invalid(format!("the history no longer has commit {commit}: {cause}"))
+            })
         };
         commits.iter().rev().map(find).collect()
     }

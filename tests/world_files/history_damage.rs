@@ -1,6 +1,7 @@
 //! Damage to history is an error for the past that needs it, and for nothing else.
 
 use std::fs;
+use std::io::Cursor;
 
 use bytegrid::world::{Keep, Selection};
 use bytegrid::{Area, Cell, Error, Result, Snapshot, World};
@@ -84,6 +85,62 @@ fn a_flipped_bit_spoils_only_the_past_that_needs_it() -> Result<()> {
         world.verify()?;
     }
     assert!(harmed.iter().all(|&count| count > 0), "{harmed:?}");
+    Ok(())
+}
+
+/// Returns copies of a world's bytes that each have one bit of the history flipped, with the error for that.
+fn with_flips(world: &World) -> Result<impl Iterator<Item = (Vec<u8>, Error)>> {
+    let (bytes, size) = (world.to_bytes()?, world.history_size()? as usize);
+    Ok((8192..8192 + size * 9 / 10).step_by(size / 40).filter_map(move |at| {
+        let mut flipped = bytes.clone();
+        flipped[at] ^= 1;
+        let error = Snapshot::from_source(Cursor::new(flipped.clone())).ok()?.verify().err()?;
+        error.to_string().contains("forgetting all").then_some((flipped, error))
+    }))
+}
+
+#[test]
+fn forgetting_what_the_error_names_drops_the_damage() -> Result<()> {
+    let ((_dir, path), mut world) = (scratch(), World::new());
+    world.keep_history(Keep::all())?;
+    scribble(&mut world, ALL.width, 3000)?;
+    let mut count = 0;
+    for (bytes, error) in with_flips(&world)? {
+        let message = error.to_string();
+        let named = message.split("all before commit ").nth(1).unwrap().split(' ').next().unwrap();
+        fs::write(&path, bytes)?;
+        let mut world = quick().manual_upkeep().open(&path)?;
+        world.forget_before(named).and(world.verify())?;
+        assert!(world.oldest_commit()? <= named.parse::<u64>().unwrap() + 1);
+        count += 1;
+    }
+    assert!(count > 20);
+    Ok(())
+}
+
+#[test]
+fn past_damage_the_log_of_a_cell_gives_no_entry_with_changes_missing() -> Result<()> {
+    let (mut world, cell) = (World::new(), Selection::area(Area::new((0, 0), (1, 1))));
+    let mut tx = world.begin()?;
+    let heat = tx.add_layer("heat", 0_u64)?;
+    tx.commit()?;
+    world.keep_history(Keep::all())?;
+    for step in 1..300_u64 {
+        let mut tx = world.begin()?;
+        tx.set((0, 0), Cell::from_byte(step as u8))?;
+        tx.set_value((0, 0), heat, step.wrapping_mul(0x9E37_79B9_7F4A_7C15)).and(tx.commit())?;
+    }
+    let mut refusals = 0;
+    for (bytes, _) in with_flips(&world)? {
+        let Ok(history) = Snapshot::from_source(Cursor::new(bytes))?.history(&cell) else {
+            continue;
+        };
+        for entry in history.flatten().take(3) {
+            let Ok(changes) = entry.changes().inspect_err(|_| refusals += 1) else { continue };
+            assert_eq!((changes.cells().count(), changes.values(heat).count()), (1, 1));
+        }
+    }
+    assert!(refusals > 0);
     Ok(())
 }
 

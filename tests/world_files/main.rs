@@ -16,6 +16,7 @@ mod manual;
 mod old_files;
 mod readers;
 mod refusals;
+mod reverts;
 mod salvage;
 mod sizes;
 mod storage;

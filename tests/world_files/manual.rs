@@ -5,10 +5,11 @@ use std::time::Duration;
 use bytegrid::backend::Source;
 use bytegrid::testing::Upkeep;
 use bytegrid::world::{Keep, Layer};
-use bytegrid::{Area, Cell, Cut, Result, Terrain, WorldOptions};
+use bytegrid::{Area, Cell, Cut, Result, Terrain, World, WorldOptions};
 
+use crate::layout::{self, Kind};
 use crate::storage::Storage;
-use crate::{assert_same, cells, lava_at, noisy_cells, write_noise};
+use crate::{assert_refused, assert_same, cells, lava_at, noisy_cells, write_noise};
 
 #[test]
 fn each_step_has_at_most_one_sync_and_a_bounded_write() -> Result<()> {
@@ -105,6 +106,14 @@ fn a_compaction_beside_scattered_commits_leaves_none_of_them_much_work() -> Resu
         assert!(storage.state().bytes_written < written + (1 << 20), "round {round}");
         (0..4).try_for_each(|_| upkeep.step().map(drop))?;
     }
+
+    // The records were copied to the new file, where rot in one must not pass for the end of the log.
+    let mut bytes = vec![0; storage.live_file().len()? as usize];
+    storage.live_file().read_at(0, &mut bytes)?;
+    let first = layout::parts(&bytes).into_iter().find(|part| part.kind == Kind::RecordBody);
+    bytes[first.unwrap().bytes.start] ^= 1;
+    assert_refused(World::from_bytes(bytes), "later ones follow");
+
     world.sync()?;
     assert!(
         cells(&world, area)? == expected && cells(&*storage.after_a_kill()?, area)? == expected

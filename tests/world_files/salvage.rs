@@ -159,10 +159,13 @@ fn assert_same_cells(a: &View, b: &View) -> Result<()> {
 #[test]
 fn a_compaction_repairs_a_node_from_its_twin() -> Result<()> {
     let (_dir, path) = scratch();
-    let (original, closed) =
-        spoil_edit_and_close(&path, |bytes, top| bytes[top.twin.unwrap()] ^= 1)?;
-    let repaired = closed.and(Snapshot::open(&path))?;
-    repaired.verify().and(assert_same_cells(&repaired, &original))
+    let spoilers: [fn(&mut [u8], &layout::Part); 2] =
+        [|bytes, top| bytes[top.bytes.start] ^= 1, |bytes, top| bytes[top.twin.unwrap()] ^= 1];
+    spoilers.into_iter().try_for_each(|spoil| {
+        let (original, closed) = spoil_edit_and_close(&path, spoil)?;
+        let repaired = closed.and(Snapshot::open(&path))?;
+        repaired.verify().and(assert_same_cells(&repaired, &original))
+    })
 }
 
 #[test]

@@ -13,6 +13,7 @@ use crate::{assert_refused, furnish, lava_at, quick, scratch, wait_until, write_
 
 #[test]
 fn a_panic_in_upkeep_is_reported_and_stops_the_writer() -> Result<()> {
+    record_messages();
     let storage = Storage::default();
     let options = WorldOptions::new().sync_within(Duration::ZERO);
     let mut world = options.open_on(storage.clone())?;
@@ -23,6 +24,7 @@ fn a_panic_in_upkeep_is_reported_and_stops_the_writer() -> Result<()> {
     wait_until(|| {
         world.upkeep_error().is_some_and(|e| e.to_string().contains("the driver has a bug"))
     });
+    assert!(was_logged("WARN upkeep failed", "the driver has a bug"));
     assert!(matches!(world.begin(), Err(Error::Poisoned { .. })));
     assert!(matches!(world.close(), Err(Error::Poisoned { .. })));
     assert_eq!(storage.after_a_kill()?.commit_number(), 2);
@@ -33,12 +35,15 @@ fn a_panic_in_upkeep_is_reported_and_stops_the_writer() -> Result<()> {
 #[test]
 fn a_deleted_file_takes_nothing_that_claims_to_be_durable() -> Result<()> {
     let (_dir, path) = scratch();
-    let mut world = quick().create(&path)?;
+    let mut world = quick().manual_upkeep().create(&path)?;
     lava_at(&mut world, 0)?.commit()?;
+    let (before, mut deleted) = (fs::read(&path)?, fs::File::open(&path)?);
     fs::remove_file(&path)?;
     assert_refused(lava_at(&mut world, 1)?.commit(), "removed while open");
     assert_refused(world.checkpoint(), "removed while open");
     assert_refused(world.durability().wait_for(1), "removed while open");
+    let mut after = Vec::new();
+    assert!(std::io::Read::read_to_end(&mut deleted, &mut after).is_ok() && after == before);
     // Its commits can still be rescued.
     world.save(&path)?;
     assert_refused(world.close(), "removed while open");
@@ -62,10 +67,19 @@ impl log::Log for Recorder {
     fn flush(&self) {}
 }
 
+fn record_messages() {
+    // Another test may have set it already.
+    let _ = log::set_logger(&Recorder);
+    log::set_max_level(log::LevelFilter::Debug);
+}
+
+fn was_logged(start: &str, words: &str) -> bool {
+    MESSAGES.lock().unwrap().iter().any(|text| text.starts_with(start) && text.contains(words))
+}
+
 #[test]
 fn a_close_that_cannot_compact_says_so_and_upkeep_is_logged() -> Result<()> {
-    log::set_logger(&Recorder).unwrap();
-    log::set_max_level(log::LevelFilter::Debug);
+    record_messages();
     let (dir, _) = scratch();
     let (path, moved) = (dir.path().join("logged"), dir.path().join("moved"));
     let mut world = quick().create(&path)?;
@@ -77,10 +91,8 @@ fn a_close_that_cannot_compact_says_so_and_upkeep_is_logged() -> Result<()> {
     assert_refused(closed, "every commit is stored, but the file could not be compacted");
     assert_eq!(World::load(&moved)?.commit_number(), 9);
 
-    let messages = MESSAGES.lock().unwrap().clone();
     for start in ["DEBUG checkpointed", "INFO compacted", "WARN closing failed"] {
-        let is_it = |message: &String| message.starts_with(start) && message.contains("logged");
-        assert!(messages.iter().any(is_it), "{start}");
+        assert!(was_logged(start, "logged"), "{start}");
     }
     Ok(())
 }
@@ -136,15 +148,27 @@ fn a_compaction_that_runs_out_of_descriptors_does_not_poison_the_writer() -> Res
     let limit = libc::rlimit { rlim_cur: 64, rlim_max: 64 };
     // SAFETY: `limit` outlives the call.
     assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_NOFILE, &limit) }, 0);
-    let (mut world, mut compactions) = (World::create(&path)?, 0);
+    let take_all = || Vec::from_iter(std::iter::from_fn(|| fs::File::open("/dev/null").ok()));
+    let (mut world, mut compactions) = (WorldOptions::new().manual_upkeep().create(&path)?, 0);
     for spare in 0..6 {
         write_noise(&mut world, spare, Area::new((0, 64), (64, 64)))?;
-        let mut held = Vec::from_iter(std::iter::from_fn(|| fs::File::open("/dev/null").ok()));
+        let mut held = take_all();
         held.truncate(held.len() - spare as usize);
         compactions += usize::from(world.compact().is_ok());
         lava_at(&mut world, spare as i32)?.commit()?;
     }
     assert!((1..6).contains(&compactions));
+
+    // The rest of the program takes the last descriptors once the copy has been started.
+    let upkeep = bytegrid::testing::Upkeep::of(&world);
+    upkeep.finish().map(|()| upkeep.start_compaction())?;
+    let before = take_all().len();
+    while take_all().len() == before {
+        assert!(upkeep.step()?);
+    }
+    let held = take_all();
+    upkeep.finish()?;
+    drop(held);
     assert_eq!(Snapshot::open(&path)?.count(Area::new((0, 0), (9, 1)), Terrain::Lava)?, 6);
     Ok(())
 }

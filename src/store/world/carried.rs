@@ -78,11 +78,13 @@ impl Writer {
         let max_stretch = self.gauges.max_stretch.load(Relaxed);
         let mut log = LogWriter::new(out, commit, max_stretch)?;
         // A failure here harms only the successor, which is then discarded.
-        let to = Appending { out, poison: &Poison::default(), synced: 0, max_stretch };
+        let poison = &Poison::default();
         let (start, mut work) = (log.position(), 0);
         for batch in 1.. {
             let (records, is_last) = self.take_records(batch == MAX_BATCHES)?;
             for (commit, mut record) in records {
+                // All of the successor is synced before it is live, so each record vouches for those before it.
+                let to = Appending { out, poison, synced: log.end(), max_stretch };
                 log.append(&to, commit, &mut record).map_err(|error| match error {
                     Error::Poisoned { cause, .. } => self.error("write a copy of", cause),
                     other => other,

@@ -57,6 +57,7 @@ struct SyncCount {
 }
 
 impl LiveFile {
+    /// If the log is the writer's own, all of it must be durable.
     pub(super) fn new(
         out: GrowingFile,
         header: HeaderPages,
@@ -66,8 +67,8 @@ impl LiveFile {
         Self {
             out,
             health,
+            durable_offset: if let Log::Own(log) = &log { log.end() } else { 0 }.into(),
             log: Mutex::new(log),
-            durable_offset: 0.into(),
             syncs: Mutex::default(),
             sync_ended: Condvar::new(),
             header: Mutex::new(header),

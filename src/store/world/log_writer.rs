@@ -152,6 +152,11 @@ impl LogWriter {
         at.after(&head, checksum, ALIGN as usize)
     }
 
+    /// Where the records so far end.
+    pub(super) fn end(&self) -> u64 {
+        self.tail.offset
+    }
+
     /// Makes the next record start on a fresh page.
     fn close_page(&mut self) {
         let end = self.tail.offset.next_multiple_of(PAGE);

@@ -55,6 +55,8 @@ pub(crate) struct Undo {
     data: HashSet<Point>,
     metadata: HashSet<String>,
     origins: HashSet<Point>,
+    /// The ids of the planes that are held whole.
+    planes: HashSet<u64>,
     pub(crate) skipped: Vec<Skipped>,
     /// The planes of held bits belong to no world.
     no_schema: Schema,
@@ -89,6 +91,10 @@ impl Changes {
             .chain(self.data.iter().map(move |&(point, _)| only(Part::Data, point.into())))
             .chain(self.metadata.iter().map(|(name, _)| Selection::none().with_metadata(name)))
             .chain(self.blocks.iter().flatten().map(block))
+    }
+
+    pub(crate) fn has_blocks(&self) -> bool {
+        self.blocks.iter().any(|blocks| !blocks.is_empty())
     }
 
     fn planes(&self) -> impl Iterator<Item = Values<'_>> {
@@ -134,6 +140,22 @@ impl Undo {
         Ok(())
     }
 
+    /// Holds a whole plane of a layer, since what has changed in it is not known.
+    pub(crate) fn hold_plane(&mut self, id: u64) {
+        self.planes.insert(id);
+    }
+
+    /// Takes all the changes to blocks of a commit that is to be undone only in `area`, and holds those that
+    /// cannot be undone without a block outside it.
+    pub(crate) fn hold_blocks_beyond(&mut self, area: Area, changes: &Changes) {
+        for group in groups(&changes.blocks) {
+            let blocks = || group.iter().flatten();
+            if !blocks().all(|block| block.positions().any(|at| area.contains(at))) {
+                self.origins.extend(blocks().map(Placed::origin));
+            }
+        }
+    }
+
     /// Undoes what is not held of a commit's changes, and lists the rest. It may fail half done.
     pub(crate) fn undo(
         &mut self,
@@ -152,12 +174,15 @@ impl Undo {
         }
         for change in &changes.layers {
             let is_gone = tx.plane_index(change.info().id).is_err();
-            if is_gone || (change.alters_the_table() && !changes.is_cropped) {
+            let is_held = change.info().plane_ids().any(|id| self.planes.contains(&id));
+            if is_gone || is_held || (change.alters_the_table() && !changes.is_cropped) {
                 skip(&format!("layer {:?}", change.info().name()), None)?;
             }
         }
         for values in inverse.planes() {
-            self.undo_values(tx, &values, &mut skip)?;
+            if !self.planes.contains(&values.id) {
+                self.undo_values(tx, &values, &mut skip)?;
+            }
         }
         for (point, [_, old]) in &inverse.data {
             match self.data.contains(point) || !tx.writable().contains(*point) {

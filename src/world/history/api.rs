@@ -70,14 +70,19 @@ impl World {
 
     /// Makes a commit the oldest that is kept, and compacts the file, which then has nothing of the commits
     /// before it. Only their tags stay, until they are deleted. Snapshots and backups are not changed.
+    ///
+    /// If that commit's entry is damaged, the next one that can be read becomes the oldest.
     pub fn forget_before(&mut self, revision: impl Into<Revision>) -> Result<()> {
         let revision = revision.into();
         self.amend(&|view| {
             let Some(filed) = view.whole_history()? else { return Ok(view.duplicate()) };
             let commit = view.find_commit(&revision)?.unwrap_or(0).max(filed.oldest.commit);
-            // The newest commit is known even if the table is damaged.
-            let oldest =
-                if commit == view.commit { filed.newest } else { view.mark(&filed, commit)? };
+            let oldest = match view.mark(&filed, commit) {
+                Err(Error::Damaged { .. }) => {
+                    filed.first_readable(commit, Sheets(view.backing.as_deref()))?
+                }
+                mark => mark?,
+            };
             Ok(View {
                 ledger: Some(Ledger::new(Filed { oldest, ..Filed::clone(&filed) })),
                 ..view.duplicate()

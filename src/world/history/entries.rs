@@ -7,9 +7,10 @@ use std::time::SystemTime;
 use super::filed::Filed;
 use super::label::{micros, system_time};
 use super::rewind::{Purpose, Touch, rewind};
-use super::search::{CellEdit, CellEdits, Found, Search, Value};
+use super::search::{CellEdit, CellEdits, Found, Search};
 use super::sheet::Sheets;
 use super::table::{Mark, Table, TableRow};
+use super::target::Value;
 use crate::error::{Error, Result};
 use crate::geometry::Area;
 use crate::world::changes::Changes;
@@ -186,6 +187,15 @@ impl Entry {
     /// The snapshot whose history it is from.
     pub(crate) fn source(&self) -> &Snapshot {
         &self.query.present
+    }
+
+    /// Like `changes_within`, less what an earlier entry changed. That one may have been listed before its lazy
+    /// commits were saved, and have become a part of this one.
+    pub(super) fn changes_after(&self, earlier: &Self, selection: &Selection) -> Result<Changes> {
+        if self.row.previous >= earlier.commit() {
+            return self.changes_within(selection);
+        }
+        Changes::within(earlier.source(), &self.source().rewound(self.commit())?, selection)
     }
 
     pub(crate) fn changes_within(&self, selection: &Selection) -> Result<Changes> {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::filed::Filed;
 use super::label::micros;
-use super::sheet::{Link, Span};
+use super::sheet::{Link, Sheets, Span};
 use super::table::{Mark, Section, Table};
 use crate::error::Result;
 
@@ -21,6 +21,12 @@ impl Filed {
         let Some(age) = self.keep.age() else { return Ok(()) };
         let start = self.clock.horizon.saturating_sub(micros(age));
         marks.advance(self.oldest, &|_, next| next.time < start).map(|oldest| self.oldest = oldest)
+    }
+
+    /// Returns the first mark from `commit` on that can be read. The newest is known even if the table is lost.
+    pub(super) fn first_readable(&self, commit: u64, sheets: Sheets<'_>) -> Result<Mark> {
+        let marks = Marks { table: self.table(sheets), later: &[self.newest] };
+        marks.advance(self.oldest, &|oldest, _| oldest.commit < commit)
     }
 
     /// Raises the oldest commit until the rest is small enough.

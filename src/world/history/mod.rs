@@ -35,6 +35,7 @@ mod series;
 mod sheet;
 pub(crate) mod sheet_writer;
 mod table;
+mod target;
 
 pub use self::entries::{Entry, History};
 pub(crate) use self::filed::Filed;

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use hashbrown::{HashMap, HashSet};
 
 use super::entries::Entry;
+use super::sheet::Sheets;
 use crate::error::{Error, Result};
 use crate::memory;
 use crate::world::changes::{Skipped, Undo};
@@ -20,8 +21,8 @@ impl Transaction<'_> {
     ///
     /// It goes newest first, by terrain, flag, wall, value or block. For each of those it stops at the first
     /// change by a commit that was not chosen, or by this transaction, whatever the value is now. Blocks
-    /// that no longer fit are left too, and so are changes to the bounds, flag names, catalog and table of
-    /// layers.
+    /// that no longer fit or that crossed the edge of the selection are left too, and so are changes to the
+    /// bounds, flag names, catalog and table of layers.
     pub fn revert(
         &mut self,
         entries: impl IntoIterator<Item = Result<Entry>>,
@@ -43,12 +44,24 @@ impl Transaction<'_> {
         let areas = chosen.iter().map(area).reduce(|a, b| Some(a?.union(b?))).flatten();
         let around =
             areas.map_or(Selection::all(), |area| Selection::area(area).with(Part::Metadata));
+        let planes = match self.world.current.whole_history()? {
+            Some(filed) => filed.planes(Sheets(self.world.current.backing.as_deref()))?,
+            None => Vec::new(),
+        };
+        let blocks = Selection::none().with(Part::Blocks).with(Part::BlockData);
         self.atomically(|tx| {
             for entry in &chosen {
                 for other in others.split_off(&entry.commit()).values() {
-                    undo.hold(&other.changes_within(&around)?)?;
+                    undo.hold(&other.changes_after(entry, &around)?)?;
                 }
-                undo.undo(tx, entry.commit(), &entry.changes()?)?;
+                // A layer that has been left out of history since may have been changed by anyone.
+                let unknown = planes.iter().filter(|plane| plane.known_from > entry.commit());
+                unknown.for_each(|plane| undo.hold_plane(plane.spec.id));
+                let changes = entry.changes()?;
+                if let Some(area) = area(entry).filter(|_| changes.has_blocks()) {
+                    undo.hold_blocks_beyond(area, &entry.changes_within(&blocks)?);
+                }
+                undo.undo(tx, entry.commit(), &changes)?;
             }
             Ok(undo.skipped)
         })
@@ -60,7 +73,7 @@ fn later_commits(now: &Snapshot, chosen: &[Entry]) -> Result<BTreeMap<u64, Entry
     let (oldest, mut parts) = (now.oldest_commit()?, HashMap::new());
     for entry in chosen {
         let commit = entry.commit();
-        if now.common_commit(entry.source()) < commit.max(oldest) {
+        if shared_commit(now, entry.source()) < commit.max(oldest) {
             let cause = format!("commit {commit} is not among those that this world keeps");
             return Err(Error::invalid("entry", cause));
         }
@@ -81,4 +94,13 @@ fn later_commits(now: &Snapshot, chosen: &[Entry]) -> Result<BTreeMap<u64, Entry
         }
     }
     Ok(others)
+}
+
+/// Returns the last commit that both histories have. A past snapshot that lacks a layer passes for another
+/// commit than it is, but it has that commit's entry.
+fn shared_commit(now: &Snapshot, source: &Snapshot) -> u64 {
+    let is_past = source.commit <= now.commit
+        && !source.left_out().is_empty()
+        && *source.lineage == now.lineage.until(source.commit, false);
+    if is_past { source.commit } else { now.common_commit(source) }
 }

@@ -15,19 +15,16 @@ use smallvec::SmallVec;
 
 use super::chunk::{Chunk, Old};
 use super::filed::Filed;
-use super::index::{Branch, CHAIN, PlaneIndex, SCHEMAS};
+use super::index::{Branch, CHAIN, SCHEMAS};
 use super::series::Row;
 use super::sheet::{Kind, Link, MAX_DEPTH, Sheets, Span};
 use super::table::TableRow;
-use crate::encoding::shape::Shape;
+use super::target::{Target, Value};
 use crate::error::Result;
-use crate::geometry::Area;
 use crate::world::selection::Selection;
 use crate::world::tile::{self, SIDE};
-use crate::world::tree::plane::{BLOCK_DATA, BRICKS, CELL_DATA, CELLS, FIXED, METADATA};
-use crate::world::tree::square::{EVERYWHERE, Square};
+use crate::world::tree::square::Square;
 use crate::world::view::View;
-use crate::world::view::edges::Half;
 
 /// What the search has found.
 pub(super) enum Found {
@@ -48,39 +45,14 @@ pub(super) struct CellEdit {
     pub(super) new: Value,
 }
 
-/// What is known of the selected cell's value.
-#[derive(Clone, Copy)]
-pub(super) enum Value {
-    /// No commit has changed it since, so the present has it.
-    Present,
-    Known(u64),
-}
-
 pub(super) struct Search {
     heap: BinaryHeap<Item>,
     targets: Vec<Target>,
     /// The commits that are still to be searched.
     span: Span,
-    /// The last commit that changed the schema.
-    last_schema: u64,
-}
-
-/// What is sought in one plane.
-#[derive(Clone, Copy)]
-struct Target {
-    plane: u64,
-    leaf_shift: u8,
-    /// A change of any cell here may change the selection.
-    around: Area,
-    /// A change of a single cell here does, if its commit is later than `certain_after`.
-    inside: Area,
-    certain_after: u64,
-    /// No later commit changes the selection in this plane.
-    until: u64,
-    /// Whether one cell is selected, and this is the plane of the cells or of a layer that is not on edges.
-    has_one_value: bool,
-    /// In that case, this is the value after the commits that are still to be searched.
-    value: Option<Value>,
+    /// A cell's edits are given only for later commits. It is the last that changed the schema, unless a part of
+    /// the history has been found damaged.
+    edits_after: u64,
 }
 
 /// A row of a chain that may change the selection.
@@ -117,7 +89,7 @@ enum Pending {
 impl Search {
     pub(super) fn empty() -> Self {
         let span = Span { after: 0, until: 0 };
-        Self { heap: BinaryHeap::new(), targets: Vec::new(), span, last_schema: 0 }
+        Self { heap: BinaryHeap::new(), targets: Vec::new(), span, edits_after: 0 }
     }
 
     pub(super) fn new(view: &View, filed: &Filed, selection: &Selection) -> Result<Self> {
@@ -129,7 +101,7 @@ impl Search {
         let planes = filed.planes(Sheets(view.backing.as_deref()))?;
         let schemas = planes.iter().find(|plane| plane.spec == SCHEMAS);
         let last_schema = schemas.and_then(|plane| plane.root.as_ref()).map_or(0, |root| root.last);
-        search.last_schema = last_schema;
+        search.edits_after = last_schema;
         for plane in &planes {
             if let Some((link, target)) =
                 plane.root.as_ref().zip(Target::new(view, selection, plane, last_schema))
@@ -150,13 +122,9 @@ impl Search {
     pub(super) fn skip_to(&mut self, commit: u64) {
         if commit < self.span.until {
             self.span.until = commit;
-            self.forget_values();
+            // The commits that are passed over may have changed the cell.
+            self.targets.iter_mut().for_each(|target| target.value = None);
         }
-    }
-
-    /// Rows have been passed over, and they may have changed the cell.
-    fn forget_values(&mut self) {
-        self.targets.iter_mut().for_each(|target| target.value = None);
     }
 
     /// Returns the next entry. After an error it goes on with what it can read.
@@ -179,7 +147,7 @@ impl Search {
                 }
             };
             if let Err(error) = opened {
-                self.forget_values();
+                self.edits_after = u64::MAX;
                 return Some(Err(error));
             }
         }
@@ -194,7 +162,7 @@ impl Search {
             };
             Some(hit)
         });
-        let (mut is_certain, mut edits) = (false, (commit > self.last_schema).then(CellEdits::new));
+        let (mut is_certain, mut edits) = (false, (commit > self.edits_after).then(CellEdits::new));
         for hit in [first].into_iter().chain(rest) {
             let Target { plane, value, .. } = &mut self.targets[hit.target];
             let new = mem::replace(value, hit.old.map(Value::Known));
@@ -306,74 +274,6 @@ impl Search {
             if above.replace((commit, hit)) != Some((commit, hit)) {
                 self.heap.push(Item { last: commit, what: Pending::Hit(hit) });
             }
-        }
-    }
-}
-
-impl Target {
-    /// `last_schema` is the last commit that changed the schema. Up to there, a layer may have had another
-    /// name.
-    fn new(
-        view: &View,
-        selection: &Selection,
-        plane: &PlaneIndex,
-        last_schema: u64,
-    ) -> Option<Self> {
-        let area = selection.area.map_or(EVERYWHERE, |area| area.intersection(Area::ALL));
-        let grown = |margin| if selection.area.is_some() { area.grown(margin) } else { area };
-        let with_rims = selection
-            .area
-            .map_or(area, |_| Half::Right.owners_in(area).union(Half::Down.owners_in(area)));
-        let (leaf_shift, id) = (plane.spec.leaf_shift(), plane.spec.id);
-        let is_one_cell = area.cell_count() == 1;
-        let doubtful = |around| Self {
-            plane: id,
-            leaf_shift,
-            around,
-            inside: area,
-            certain_after: u64::MAX,
-            until: u64::MAX,
-            has_one_value: false,
-            value: Some(Value::Present),
-        };
-        if id == SCHEMAS.id {
-            return Some(doubtful(EVERYWHERE));
-        } else if id < FIXED.len() as u64 {
-            return match id as usize {
-                CELLS if selection.cells => Some(Self {
-                    certain_after: 0,
-                    has_one_value: is_one_cell,
-                    ..doubtful(with_rims)
-                }),
-                BRICKS | BLOCK_DATA if selection.blocks || selection.block_data => {
-                    Some(doubtful(grown(Shape::MAX_SIDE)))
-                }
-                CELL_DATA if selection.data => Some(doubtful(area)),
-                METADATA if !selection.metadata.has_none() => Some(doubtful(EVERYWHERE)),
-                _ => None,
-            };
-        }
-        let layer = view.layers().iter().find(|layer| layer.plane_ids().contains(&id));
-        let target = match layer.is_some_and(|layer| !layer.on_edges) {
-            true => Self { has_one_value: is_one_cell, ..doubtful(area) },
-            false => doubtful(with_rims),
-        };
-        // The changes of a commit never have a layer that is left out at either end of it.
-        let is_excepted =
-            view.history_policy().is_some_and(|keep| keep.excepted_layers().next().is_some());
-        match layer.map(|layer| selection.layers.has(&layer.name)) {
-            _ if selection.layers.has_none() => None,
-            _ if layer.is_some_and(|layer| {
-                view.history_policy().is_some_and(|keep| keep.excepts(&layer.name))
-            }) =>
-            {
-                Some(Self { until: last_schema, ..target })
-            }
-            Some(true) if selection.layers.has_all() && !is_excepted => {
-                Some(Self { certain_after: 0, ..target })
-            }
-            Some(true) => Some(Self { certain_after: last_schema, ..target }),
-            _ => Some(Self { until: last_schema, ..target }),
         }
     }
 }

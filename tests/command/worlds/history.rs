@@ -254,7 +254,7 @@ fn another_process_sees_each_commit_with_its_entry_beside_the_writer() {
         let known = commits.latest().unwrap().commit_number();
         let newest = &shell.json("log w.bworld --limit 1")["commits"][0];
         let Some(commit) = newest["commit"].as_u64() else { return assert_eq!(known, 1) };
-        assert!(commit >= known && newest["author"] == commit.to_string(), "{newest}");
+        assert!(commit >= known && newest["author"] == json!(commit.to_string()), "{newest}");
         assert_eq!(floors(&shell, &format!("--as-of {commit}")), format!("{commit},0,0,0\n"));
         assert_eq!(floors(&shell, "--as-of empty"), "0,0,0,0\n");
     };
