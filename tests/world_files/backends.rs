@@ -89,7 +89,7 @@ fn memory_takes_one_writer_at_a_time() -> Result<()> {
 fn a_pool_skips_compaction_while_old_snapshots_hold_every_spare() -> Result<()> {
     let ((dir, _), area) = (scratch(), Area::new((0, 0), (512, 512)));
     let mut world = WorldOptions::new().cache(0).dead(0).open_on(pool(dir.path(), 2))?;
-    write_noise(&mut world, 1, area).and(world.checkpoint())?;
+    write_noise(&mut world, 1, area).and(world.compact())?;
     let old = world.snapshot();
     world.compact()?;
     (2..6).try_for_each(|seed| write_noise(&mut world, seed, area).map(drop))?;
@@ -102,6 +102,16 @@ fn a_pool_skips_compaction_while_old_snapshots_hold_every_spare() -> Result<()> 
     world.compact()?;
     assert!(cells(&world, area)? == noisy_cells(5, area));
     Ok(())
+}
+
+#[test]
+fn the_worlds_own_view_does_not_hold_a_pools_spare_file() -> Result<()> {
+    let ((dir, _), area) = (scratch(), Area::new((0, 0), (512, 512)));
+    let mut world = manual().open_on(pool(dir.path(), 2))?;
+    write_noise(&mut world, 1, area)?;
+    let upkeep = bytegrid::testing::Upkeep::of(&world);
+    upkeep.start_compaction();
+    upkeep.finish().and(world.compact())
 }
 
 #[test]

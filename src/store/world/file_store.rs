@@ -97,7 +97,11 @@ impl FileStore {
         job: impl FnOnce(&mut Schedule) -> Result<()>,
     ) -> Result<()> {
         self.check_and_recover()?;
-        let result = self.with_schedule(job);
+        let result = self.with_schedule(|schedule| {
+            // The world's own view may hold a file that upkeep has replaced, and whose room the job needs.
+            self.let_go(current);
+            job(schedule)
+        });
         self.let_go(current);
         self.next_look.store(0, Relaxed);
         result
