@@ -35,18 +35,20 @@ impl Costs {
     /// Keeps only the costs that `wanted` has a bit for, and gives all others the first of those.
     fn new(costs: &[f64], wanted: &HaloRows) -> Self {
         let (mut palette, mut indexes) = (Vec::new(), vec![0; SPAN * SPAN]);
-        let (mut known, mut last) = (HashMap::new(), (f64::NAN, 0));
+        // Most tiles have a few round costs, which differ in their high bits and so need no hashing.
+        let (mut known, mut recent) = (HashMap::new(), [(f64::NAN, 0); 128]);
         for ((costs, indexes), mut row) in
             costs.chunks(SPAN).zip(indexes.chunks_mut(SPAN)).zip(*wanted)
         {
             for (&cost, index) in costs.iter().zip(indexes) {
                 if row & 1 != 0 {
+                    let last = &mut recent[(cost.to_bits() >> 48) as usize % 128];
                     if cost != last.0 {
                         let add = || {
                             palette.push(cost.min(MAX_COST));
                             palette.len() as u16 - 1
                         };
-                        last = (cost, *known.entry(cost.to_bits()).or_insert_with(add));
+                        *last = (cost, *known.entry(cost.to_bits()).or_insert_with(add));
                     }
                     *index = last.1;
                 }

@@ -226,7 +226,7 @@ impl Searchable for Tiled<'_> {
                 if tree.plane.root.commit <= latest {
                     break;
                 }
-                latest = latest.max(tree.slot(Point::from_pos(part.top_left()))?.commit);
+                latest = latest.max(tree.commit_at(Point::from_pos(part.top_left()))?);
             }
         }
         Ok(self.version_at(latest))

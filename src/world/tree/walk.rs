@@ -131,6 +131,11 @@ impl<'a> Tree<'a> {
         self.visit(point, |slot| Ok(slot.clone()))
     }
 
+    /// The commit since which the leaf that holds `point` has not changed.
+    pub(crate) fn commit_at(&self, point: Point) -> Result<u64> {
+        self.visit(point, |slot| Ok(slot.commit))
+    }
+
     pub(crate) fn leaf(&self, point: Point) -> Result<Leaf> {
         self.visit(point, |slot| self.loader.leaf(slot, point))
     }
