@@ -9,6 +9,7 @@ use super::Ground;
 use crate::encoding::cell::{Cell, Terrain};
 use crate::error::Result;
 use crate::geometry::{Rect, Side};
+use crate::kernel::bits::{low_bits, ones};
 use crate::search::rules::feature::Effect;
 use crate::search::rules::resolved::{MAX_COST, Rule, SHUT, Term};
 use crate::search::searchable::{Byte, TILE, parts};
@@ -37,22 +38,24 @@ impl Costs {
         let (mut palette, mut indexes) = (Vec::new(), vec![0; SPAN * SPAN]);
         // Most tiles have a few round costs, which differ in their high bits and so need no hashing.
         let (mut known, mut recent) = (HashMap::new(), [(f64::NAN, 0); 128]);
-        for ((costs, indexes), mut row) in
-            costs.chunks(SPAN).zip(indexes.chunks_mut(SPAN)).zip(*wanted)
+        for ((costs, indexes), row) in costs.chunks(SPAN).zip(indexes.chunks_mut(SPAN)).zip(wanted)
         {
-            for (&cost, index) in costs.iter().zip(indexes) {
-                if row & 1 != 0 {
-                    let last = &mut recent[(cost.to_bits() >> 48) as usize % 128];
-                    if cost != last.0 {
-                        let add = || {
-                            palette.push(cost.min(MAX_COST));
-                            palette.len() as u16 - 1
-                        };
-                        *last = (cost, *known.entry(cost.to_bits()).or_insert_with(add));
-                    }
-                    *index = last.1;
+            let mut note = |x: u32| {
+                let cost = costs[x as usize];
+                let last = &mut recent[(cost.to_bits() >> 48) as usize % 128];
+                if cost != last.0 {
+                    let add = || {
+                        palette.push(cost.min(MAX_COST));
+                        palette.len() as u16 - 1
+                    };
+                    *last = (cost, *known.entry(cost.to_bits()).or_insert_with(add));
                 }
-                row >>= 1;
+                indexes[x as usize] = last.1;
+            };
+            for (start, half) in
+                [(0, *row as u64), (64, (row >> 64) as u64 & low_bits(SPAN as u32 - 64))]
+            {
+                ones(half).for_each(|x| note(start + x));
             }
         }
         match palette[..] {

@@ -147,11 +147,17 @@ impl Tile {
     pub(crate) fn steps_from(&self, pos: Pos) -> u32 {
         let (x, y) = (pos.x % TILE, (pos.y % TILE) as usize);
         // Shifting a whole row of 128 bits would take longer.
-        let around = |row: &u128| if x < 32 { *row as u64 } else { (row >> 32) as u64 } >> (x % 32);
-        let Ways { across, down } = &self.ways;
-        let pair = |y: usize| around(&across[y]) as u32 & 3;
-        let (top, middle, bottom) = (pair(y), pair(y + 1), pair(y + 2));
-        let (up, down) = (around(&down[y]) as u32, around(&down[y + 1]) as u32);
+        let half = |row: &u128| if x < 32 { *row as u64 } else { (row >> 32) as u64 };
+        let around = |row: &u128| (half(row) >> (x % 32)) as u32;
+        let (Ways { across, down }, open) = (&self.ways, &self.open);
+        // With no walls, the rows that the rest of a scan reads are enough.
+        let ([top, middle, bottom], up, down) = if self.has_walls {
+            let across = [around(&across[y]), around(&across[y + 1]), around(&across[y + 2])];
+            (across, around(&down[y]), around(&down[y + 1]))
+        } else {
+            let (a, b, c) = (around(&open[y]), around(&open[y + 1]), around(&open[y + 2]));
+            ([a & a >> 1, b & b >> 1, c & c >> 1], a & b, b & c)
+        };
         let (above, below) = (top & middle & up & up >> 1, middle & bottom & down & down >> 1);
         (up >> 1 & 1 | middle & 2 | (down & 2) << 1 | (middle & 1) << 3)
             | ((above & 2) << 3 | (below & 2) << 4 | (below & 1) << 6 | (above & 1) << 7)

@@ -31,13 +31,18 @@ const MAX_REACH: u32 = 128;
 const SIDE: u32 = 8;
 const CELLS: usize = (SIDE * SIDE) as usize;
 
+#[inline(always)]
+fn place_in_square(pos: Pos) -> usize {
+    (pos.y % SIDE * SIDE + pos.x % SIDE) as usize
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Node {
     pos: Pos,
     cost: u64,
     parent: u32,
-    /// Where the best cost for its cell is. A node that only resumes a long jump or walk has none.
-    best: Option<(u32, u8)>,
+    /// The square that has the best cost for its cell. A node that only resumes a long jump or walk has none.
+    best: Option<u32>,
     /// The last step taken, or `None` at the start.
     step: Option<u8>,
 }
@@ -98,8 +103,8 @@ impl Jumper {
                 continue;
             }
             let node = self.nodes[number as usize];
-            if node.best.is_some_and(|(square, place)| {
-                self.best.items[square as usize][usize::from(place) % CELLS] < node.cost
+            if node.best.is_some_and(|square| {
+                self.best.items[square as usize][place_in_square(node.pos)] < node.cost
             }) {
                 continue;
             }
@@ -222,13 +227,12 @@ impl Jumper {
         let square = self.best.find_or_make(node.pos, |_| {
             query.allowance.allocate(bytes).map(|()| [u64::MAX; CELLS])
         })?;
-        let place = node.pos.y % SIDE * SIDE + node.pos.x % SIDE;
-        let best = &mut self.best.items[square][place as usize];
+        let best = &mut self.best.items[square][place_in_square(node.pos)];
         if node.cost >= *best {
             return Ok(());
         }
         *best = node.cost;
-        self.push(Node { best: Some((square as u32, place as u8)), ..node })
+        self.push(Node { best: Some(square as u32), ..node })
     }
 
     #[inline(always)]

@@ -98,17 +98,20 @@ fn plane_of(byte: Byte) -> usize {
 }
 
 fn decode<T: Value>(leaf: &Leaf, piece: Area, test: Option<ValueTest>, out: &mut Vec<f64>) {
-    let number = |word| match (T::from_word(word), test) {
-        (value, None) => value.to_f64(),
-        (value, Some(test)) => test.passes(value.into()).into(),
-    };
+    match test {
+        None => decode_with(leaf, piece, T::to_f64, out),
+        Some(test) => decode_with(leaf, piece, |value: T| test.passes(value.into()).into(), out),
+    }
+}
+
+fn decode_with<T: Value>(leaf: &Leaf, piece: Area, number: impl Fn(T) -> f64, out: &mut Vec<f64>) {
     out.clear();
     match leaf {
-        Leaf::Uniform(word) => out.push(number(*word)),
+        Leaf::Uniform(word) => out.push(number(T::from_word(*word))),
         Leaf::Bytes(bytes) => {
             out.reserve(piece.cell_count() as usize);
             for run in tile::runs(piece) {
-                out.extend(run.map(|i| number(<T as Word>::WIDTH.get(bytes, i))));
+                out.extend(run.map(|i| number(T::from_word(<T as Word>::WIDTH.get(bytes, i)))));
             }
         }
     }
