@@ -210,9 +210,7 @@ impl Writer {
         self.gauges.unsaved.store(view.memory(), Relaxed);
         self.gauges.holds_replaced_file.store(view.has_history_in_another_file(), Relaxed);
         let old = self.latest.get();
-        let is_replaced =
-            |old: &Arc<Backing>| view.backing.as_ref().is_none_or(|new| !Arc::ptr_eq(old, new));
-        let old_backing = old.backing.clone().filter(is_replaced);
+        let old_backing = old.backing.clone().filter(|backing| !view.is_backed_by(backing));
         self.latest.publish(view);
         self.retire(old.0);
         old_backing.into_iter().for_each(|backing| self.retire(backing));

@@ -78,9 +78,7 @@ impl World {
             let Some(filed) = view.whole_history()? else { return Ok(view.duplicate()) };
             let commit = view.find_commit(&revision)?.unwrap_or(0).max(filed.oldest.commit);
             let oldest = match view.mark(&filed, commit) {
-                Err(Error::Damaged { .. }) => {
-                    filed.first_readable(commit, Sheets(view.backing.as_deref()))?
-                }
+                Err(Error::Damaged { .. }) => filed.first_readable(commit, Sheets::of(view))?,
                 mark => mark?,
             };
             Ok(View {
@@ -196,7 +194,7 @@ impl View {
             || Error::invalid("time", "the world keeps no history, so its commits have no times");
         let filed = self.whole_history()?.ok_or_else(off)?;
         let Some(time) = time else { return Ok(None) };
-        let commit = filed.table(Sheets(self.backing.as_deref())).last_until(time)?;
+        let commit = filed.table(Sheets::of(self)).last_until(time)?;
         Ok((commit > filed.oldest.commit || time >= filed.oldest.time).then_some(commit))
     }
 
@@ -206,7 +204,7 @@ impl View {
         } else if !filed.kept().contains(commit) {
             return Err(self.not_kept(commit, Some(filed.oldest.commit)));
         }
-        let row = filed.table(Sheets(self.backing.as_deref())).row_from(commit, false)?;
+        let row = filed.table(Sheets::of(self)).row_from(commit, false)?;
         let (previous, next) = (row.previous, row.mark.commit);
         let cause = || {
             format!("{commit} was not stored by itself: the history goes from {previous} to {next}")

@@ -49,7 +49,7 @@ struct Query {
 
 impl Query {
     fn table(&self) -> Table<'_> {
-        self.filed.table(Sheets(self.present.backing.as_deref()))
+        self.filed.table(Sheets::of(&self.present))
     }
 }
 

@@ -71,7 +71,7 @@ pub(super) async fn file(
     entries: &[&Recorded],
     destination: Destination<'_>,
 ) -> Result<Filed> {
-    let sheets = Sheets(view.backing.as_deref());
+    let sheets = Sheets::of(view);
     let writer = SheetWriter::new(sheets, destination);
     let clock = entries.last().map_or(old.clock, |entry| entry.clock);
     let mut filed = Filed { clock, left_out: Vec::new(), ..old.clone() };

@@ -264,7 +264,7 @@ impl View {
         let recent = self.ledger.iter().flat_map(|ledger| ledger.recent());
         let mut files =
             recent.filter_map(|recent| recent.entry.replaced.as_ref()?.backing.as_ref());
-        files.any(|file| self.backing.as_ref().is_none_or(|own| !Arc::ptr_eq(file, own)))
+        files.any(|file| !self.is_backed_by(file))
     }
 
     /// The view before the lazy commits whose entry has not been recorded yet, if there are any.

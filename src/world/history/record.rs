@@ -201,7 +201,7 @@ pub(super) struct Replaced {
 impl Recorded {
     /// Takes the entry of the commit that follows `base`, whose clock is `clock`.
     pub(super) fn new(bytes: &[u8], base: &View, clock: Clock, commit: u64) -> Result<Self> {
-        let (mut input, sheets) = (Reader(bytes), Sheets(base.backing.as_deref()));
+        let (mut input, sheets) = (Reader(bytes), Sheets::of(base));
         let mut wholes = Vec::new();
         let head = Label::decode(&mut input).zip(input.flag());
         let overwrites = visit_overwrites(input, &mut |spec, _, overwrite| {

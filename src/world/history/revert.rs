@@ -45,7 +45,7 @@ impl Transaction<'_> {
         let around =
             areas.map_or(Selection::all(), |area| Selection::area(area).with(Part::Metadata));
         let planes = match self.world.current.whole_history()? {
-            Some(filed) => filed.planes(Sheets(self.world.current.backing.as_deref()))?,
+            Some(filed) => filed.planes(Sheets::of(&self.world.current))?,
             None => Vec::new(),
         };
         let blocks = Selection::none().with(Part::Blocks).with(Part::BlockData);

@@ -55,7 +55,7 @@ pub(super) fn rewind(
     mark: Mark,
     purpose: Purpose<'_>,
 ) -> Result<View> {
-    let (commit, indexes) = (mark.commit, filed.planes(Sheets(present.backing.as_deref()))?);
+    let (commit, indexes) = (mark.commit, filed.planes(Sheets::of(present))?);
     let index_of = |spec: Spec| indexes.iter().find(|index| index.spec == spec);
     let rewound = |spec: Spec, hint: usize| {
         let now = present.tree_like(spec, hint).map(|tree| tree.plane.clone());
@@ -75,8 +75,7 @@ pub(super) fn rewind(
         && let Content::DerivedLeaf(old) = rewound(SCHEMAS, 0).root.content
     {
         let decoded = Schema::decode(&mut Reader(&old.leaf()?), FormatVersion::Two);
-        let unreadable =
-            || Sheets(present.backing.as_deref()).unreadable(commit + 1, present.commit);
+        let unreadable = || Sheets::of(present).unreadable(commit + 1, present.commit);
         schema = Arc::new(decoded.ok_or_else(unreadable)?);
     }
     let inherited = present.left_out();
@@ -236,7 +235,7 @@ impl PastPlane {
     }
 
     fn sheets(&self) -> Sheets<'_> {
-        Sheets(self.present.backing.as_deref())
+        Sheets::of(&self.present)
     }
 }
 

@@ -98,7 +98,7 @@ impl Search {
             filed.table.iter().for_each(|link| search.push_series(link, 0, None));
             return Ok(search);
         }
-        let planes = filed.planes(Sheets(view.backing.as_deref()))?;
+        let planes = filed.planes(Sheets::of(view))?;
         let schemas = planes.iter().find(|plane| plane.spec == SCHEMAS);
         let last_schema = schemas.and_then(|plane| plane.root.as_ref()).map_or(0, |root| root.last);
         search.edits_after = last_schema;

@@ -13,6 +13,7 @@ use crate::world::tree::backing::Backing;
 use crate::world::tree::codec::{decode_offset, decode_place, encode_place};
 use crate::world::tree::plane::MAX_METADATA;
 use crate::world::tree::slot::Place;
+use crate::world::view::View;
 use crate::world::wire::Put;
 
 /// No path through the sheets is longer: a directory, 17 levels of squares, the lists and a chunk.
@@ -250,7 +251,11 @@ impl Link {
 #[derive(Clone, Copy)]
 pub(super) struct Sheets<'a>(pub(super) Option<&'a Backing>);
 
-impl Sheets<'_> {
+impl<'a> Sheets<'a> {
+    pub(super) fn of(view: &'a View) -> Self {
+        Self(view.backing.as_deref())
+    }
+
     /// Returns a sheet with its rows inflated. A stored one is kept in the cache.
     pub(super) fn open(self, link: &Link) -> Result<Arc<Sheet>> {
         let read = || self.read(link)?.unpacked().ok_or_else(|| self.damaged(link));

@@ -160,6 +160,11 @@ impl View {
         if ours.copy == theirs.copy || common > ours.until.max(theirs.until) { common } else { 0 }
     }
 
+    /// Whether its stored slots are in this file.
+    pub(crate) fn is_backed_by(&self, file: &Arc<Backing>) -> bool {
+        self.backing.as_ref().is_some_and(|own| Arc::ptr_eq(own, file))
+    }
+
     /// Returns the same contents as a world that shares no commit with any other, and follows none.
     pub(crate) fn with_fresh_lineage(&self) -> Self {
         let lineage = Arc::new(Lineage::fresh(self.commit));
