@@ -28,7 +28,6 @@ fn main() -> Result<()> {
         .omit_default_module_path(false)
         .keep_lld_exports(true)
         .demangle(false)
-        .remove_producers_section(true)
         .generate(folder)?;
     fs::copy(parts.join("split_formats.wasm"), folder.join("formats.wasm"))?;
     Ok(())

@@ -59,10 +59,7 @@ function lastChanges(view, area) {
     for (let until = view.commit; lines.length < MOST_CHANGES_SHOWN;) {
       const [entry] = view.log(area, { until, limit: 1 });
       if (!entry) break;
-      // A commit that only adds a layer or a kind is in the log of every area.
-      const changes = entry.changes();
-      if (changes.cellCount > 0) lines.push(entryText(entry));
-      changes.free();
+      lines.push(entryText(entry));
       until = entry.commit - 1;
     }
     return lines.join("\n") || lastChangeByTags(view, area);
