@@ -258,6 +258,12 @@ fn a_copy_made_while_a_writer_came_and_went_is_refused_though_it_looks_closed() 
         assert_refused(map(&copy), "mix of commits");
         assert_refused(open(&copy), "mix of commits");
     }
+
+    // With the seam after the last cell, the copy holds all of the earlier commit, and is no mix.
+    let (seam, whole) = (cells + 10 * PAGE, dir.path().join("whole"));
+    fs::write(&copy, [&before[..seam], &after[seam..]].concat()).unwrap();
+    fs::write(&whole, &before).unwrap();
+    assert_eq!(map(&copy).unwrap().to_grid().unwrap(), map(&whole).unwrap().to_grid().unwrap());
 }
 
 #[test]
