@@ -3,13 +3,14 @@
 use core::array;
 
 use super::steps::Ways;
+use crate::geometry::Pos;
 use crate::kernel::{LANES, bits};
 
 type Lines = [u64; LANES];
 
 pub(crate) struct Jumps {
     /// For each of the four straight directions, the 64 rows or columns that run that way.
-    pub(crate) lines: [[Line; LANES]; 4],
+    lines: [[Line; LANES]; 4],
 }
 
 /// A row or a column, with its bits in the order in which a jump meets the cells.
@@ -55,6 +56,31 @@ impl Jumps {
                 backwards(along_rows(|bits| bits)),
             ],
         }
+    }
+
+    /// The number of the row or column along which a straight step through `pos` runs, and how far along
+    /// it `pos` is. That distance grows in the step's direction.
+    #[inline(always)]
+    pub(crate) fn place(pos: Pos, step: usize) -> (u32, u32) {
+        match step % 4 {
+            0 => (pos.x, !pos.y),
+            1 => (pos.y, pos.x),
+            2 => (pos.x, pos.y),
+            _ => (pos.y, !pos.x),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn line(&self, step: usize, number: u32) -> Line {
+        self.lines[step % 4][number as usize % LANES]
+    }
+
+    /// Whether this straight step can lead into `pos`, which is in the tile.
+    #[inline(always)]
+    pub(crate) fn can_enter(&self, pos: Pos, step: usize) -> bool {
+        let (number, along) = Self::place(pos, step);
+        let Line { stops, turns } = self.line(step, number);
+        (stops ^ turns) >> (along as usize % LANES) & 1 == 0
     }
 }
 

@@ -163,20 +163,6 @@ impl Tile {
             | ((above & 2) << 3 | (below & 2) << 4 | (below & 1) << 6 | (above & 1) << 7)
     }
 
-    /// Whether `pos` can be entered by a step of `dy` up or down, and by one of `dx` across unless that
-    /// is 0. The cells that those steps come from must be open.
-    #[inline(always)]
-    pub(crate) fn can_enter(&self, pos: Pos, dx: i32, dy: i32) -> bool {
-        if !self.has_walls {
-            return self.is_open(pos);
-        }
-        let (x, y) = (pos.x % TILE, (pos.y % TILE) as usize);
-        let vertical = (self.ways.down[y + usize::from(dy < 0)] >> 1) as u64;
-        let across = self.ways.across[y + 1];
-        let horizontal = if dx < 0 { (across >> 1) as u64 } else { across as u64 };
-        (vertical & if dx == 0 { u64::MAX } else { horizontal }) >> x & 1 != 0
-    }
-
     /// The steps from `pos` that stay in the tile, and the cells that they lead to.
     #[inline]
     pub(crate) fn neighbours(&self, pos: Pos) -> impl Iterator<Item = (usize, Pos)> {

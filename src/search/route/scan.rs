@@ -45,6 +45,25 @@ pub(super) struct Scanner<'a> {
     pub(super) visited: u64,
 }
 
+/// The steps with which to go on after a jump, by the jump's direction and by the steps that are possible
+/// where it ended. It goes straight on, and turns round the end of an obstacle or a wall that was beside
+/// the cell before.
+static AFTER_JUMP: [[u8; 256]; 4] = {
+    const fn turning(possible: usize, turn: usize, between: usize, behind: usize) -> u8 {
+        let is_forced = possible >> (turn % 4) & 1 != 0 && possible >> (4 + behind % 4) & 1 == 0;
+        if is_forced { 1 << (turn % 4) | 16 << (between % 4) } else { 0 }
+    }
+    let (mut table, mut i) = ([[0; 256]; 4], 0);
+    while i < 4 * 256 {
+        let (step, possible) = (i / 256, i % 256);
+        table[step][possible] = 1 << step
+            | turning(possible, step + 1, step, step + 1)
+            | turning(possible, step + 3, step + 3, step + 2);
+        i += 1;
+    }
+    table
+};
+
 #[inline(always)]
 fn stepped(pos: Pos, step: usize, times: u32) -> Pos {
     let (dx, dy) = STEPS[step % 8];
@@ -58,7 +77,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// `step` is the one by which the search came to `pos`.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn expand(&mut self, pos: Pos, step: Option<u8>) -> Result<(), Halt> {
         // Even a node at the target is looked at, since its own tile may be uneven.
         let (tile, jumps) = self.tile(pos)?;
@@ -67,44 +86,47 @@ impl<'a> Scanner<'a> {
         }
         let possible = tile.steps_from(pos);
         let walks: u32 = if self.diagonal { 0xF0 } else { 0b0101 };
-        let mut steps = match step.map(usize::from) {
-            None => walks | 0x0F,
-            Some(step) if walks >> step & 1 != 0 => 1 << step,
-            // A jump turns round the end of an obstacle or a wall that was beside the cell before.
-            Some(step) => [(1, 0, 1), (3, 3, 2)].into_iter().fold(
-                1 << step,
-                |steps, (turn, between, behind)| {
-                    let [turn, between, behind] = [turn, between, behind].map(|by| (step + by) % 4);
-                    let is_forced =
-                        (possible >> turn & 1 != 0) & (possible >> (4 + behind) & 1 == 0);
-                    steps | (u32::from(is_forced) * (1 << turn | 16 << between & walks))
-                },
-            ),
-        };
-        while steps != 0 {
-            let step = steps.trailing_zeros() as usize;
-            steps &= steps - 1;
-            if walks >> step & 1 == 0 {
-                self.jump(jumps, &mut None, pos, 0, step, step % 2 == 1)?;
-            } else if possible >> step & 1 != 0 {
-                match step {
-                    0 => self.walk::<0>(tile, jumps, pos),
-                    2 => self.walk::<2>(tile, jumps, pos),
-                    4 => self.walk::<4>(tile, jumps, pos),
-                    5 => self.walk::<5>(tile, jumps, pos),
-                    6 => self.walk::<6>(tile, jumps, pos),
-                    _ => self.walk::<7>(tile, jumps, pos),
-                }?;
-            }
-        }
-        Ok(())
+        let steps = possible
+            & match step {
+                None => walks | 0x0F,
+                Some(step) if walks >> step & 1 != 0 => 1 << step,
+                Some(step) => {
+                    u32::from(AFTER_JUMP[usize::from(step % 4)][possible as usize % 256])
+                        & (walks | 0x0F)
+                }
+            };
+        self.follow::<0>(steps, jumps, pos)?;
+        self.follow::<1>(steps, jumps, pos)?;
+        self.follow::<2>(steps, jumps, pos)?;
+        self.follow::<3>(steps, jumps, pos)?;
+        self.follow::<4>(steps, jumps, pos)?;
+        self.follow::<5>(steps, jumps, pos)?;
+        self.follow::<6>(steps, jumps, pos)?;
+        self.follow::<7>(steps, jumps, pos)
     }
 
-    /// The first step must be clear. This is the search's inner loop, so it is compiled for each direction.
+    /// Walks or jumps in one direction, if it is among `steps`. This is the search's inner loop, so it is
+    /// compiled for each direction.
+    #[inline(always)]
+    fn follow<const STEP: usize>(
+        &mut self,
+        steps: u32,
+        jumps: &'a Jumps,
+        pos: Pos,
+    ) -> Result<(), Halt> {
+        if steps >> STEP & 1 == 0 {
+            Ok(())
+        } else if STEP >= 4 || matches!(STEP, 0 | 2) && !self.diagonal {
+            self.walk::<STEP>(jumps, pos)
+        } else {
+            self.jump(jumps, &mut None, pos, 0, STEP).map(drop)
+        }
+    }
+
+    /// The first step must be clear.
     #[inline(never)]
     fn walk<const STEP: usize>(
         &mut self,
-        mut tile: &'a Tile,
         mut jumps: &'a Jumps,
         mut pos: Pos,
     ) -> Result<(), Halt> {
@@ -121,9 +143,13 @@ impl<'a> Scanner<'a> {
                 if !is_clear || !self.area.contains(next) {
                     return Ok(());
                 }
-                ((tile, jumps), beyond) = (self.tile(next)?, [None; 2]);
+                (jumps, beyond) = (self.tile(next)?.1, [None; 2]);
             }
-            if !(is_clear & tile.can_enter(next, if is_diagonal { dx } else { 0 }, dy)) {
+            let can_enter = match is_diagonal {
+                true => jumps.can_enter(next, across) & jumps.can_enter(next, other),
+                false => jumps.can_enter(next, STEP),
+            };
+            if !(is_clear & can_enter) {
                 return Ok(());
             }
             (pos, cost) = (next, cost + length);
@@ -131,8 +157,8 @@ impl<'a> Scanner<'a> {
             if pos == self.target {
                 break;
             }
-            is_clear = self.jump(jumps, &mut beyond[0], pos, cost, across, true)?
-                & self.jump(jumps, &mut beyond[1], pos, cost, other, !is_diagonal)?
+            is_clear = self.jump(jumps, &mut beyond[0], pos, cost, across)?
+                & self.jump(jumps, &mut beyond[1], pos, cost, other)?
                 | !is_diagonal;
         }
         self.add(Successor { pos, cost, step: STEP as u8, is_resumed: pos != self.target }, true);
@@ -149,13 +175,9 @@ impl<'a> Scanner<'a> {
         from: Pos,
         cost: u32,
         step: usize,
-        is_across: bool,
     ) -> Result<bool, Halt> {
-        let split = |pos: Pos| if is_across { (pos.y, pos.x) } else { (pos.x, pos.y) };
-        // Flipping the bits of a coordinate makes it grow along a jump that goes up or left.
-        let flip = if matches!(step, 0 | 3) { u32::MAX } else { 0 };
-        let (number, along) = (split(from).0, split(from).1 ^ flip);
-        let line = jumps.lines[step % 4][(number % TILE) as usize];
+        let (number, along) = Jumps::place(from, step);
+        let line = jumps.line(step, number);
         let ahead = line.stops & !1 << (along % TILE);
         // The open cells on the way, and whether the last of them is a node.
         let (mut length, mut is_node, mut is_resumed) = if ahead != 0 {
@@ -164,16 +186,15 @@ impl<'a> Scanner<'a> {
         } else {
             self.jump_on(beyond, from, step, number, TILE - 1 - along % TILE)?
         };
-        let (target_number, target_along) = split(self.target);
+        let (target_number, target_along) = Jumps::place(self.target, step);
         if number == target_number {
-            let away = (target_along ^ flip).wrapping_sub(along);
+            let away = target_along.wrapping_sub(along);
             if away <= length {
                 (length, is_node, is_resumed) = (away, true, false);
             }
         }
         self.visited += u64::from(length.min(self.reach));
-        let end = along.wrapping_add(length) ^ flip;
-        let pos = if is_across { Pos::new(end, number) } else { Pos::new(number, end) };
+        let pos = stepped(from, step, length);
         self.add(
             Successor { pos, cost: cost + length * STRAIGHT as u32, step: step as u8, is_resumed },
             is_node,
@@ -204,7 +225,7 @@ impl<'a> Scanner<'a> {
                     jumps
                 }
             };
-            let line = jumps.lines[step % 4][(number % TILE) as usize];
+            let line = jumps.line(step, number);
             if line.stops != 0 {
                 let is_turn = line.turns >> line.stops.trailing_zeros() & 1;
                 return Ok((
