@@ -9,17 +9,15 @@ use crate::error::Result;
 use crate::geometry::Pos;
 use crate::memory;
 
-/// This many tiles are not put in the hash table, so that a small job never makes one.
-const UNHASHED: usize = 4;
-
 /// A `T` for each square of `SIDE` cells that has been asked for, numbered in that order.
 ///
-/// The tiles in any square of `RECENT` tiles a side can all be found without hashing.
+/// The tiles in any square of `RECENT` tiles a side can all be made and found without hashing.
 #[derive(Clone, Debug)]
 pub(crate) struct TileMap<T, const SIDE: u32 = 64, const RECENT: usize = 32> {
     pub(crate) items: Vec<T>,
     /// The top-left cell of each.
     pub(crate) corners: Vec<Pos>,
+    /// The tiles that share their place in `recent` with another.
     numbers: HashMap<Pos, u32>,
     /// Guesses, which are checked against `corners`, and so never need clearing.
     recent: Box<[[u32; RECENT]; RECENT]>,
@@ -68,10 +66,19 @@ impl<T, const SIDE: u32, const RECENT: usize> TileMap<T, SIDE, RECENT> {
         }
     }
 
+    /// The tile that has the place in `recent` which the tile at `corner` would take.
+    #[inline(always)]
+    fn rival(&self, corner: Pos) -> Option<(Pos, u32)> {
+        let index = Self::guess_index(corner);
+        let number = self.recent.as_flattened()[index];
+        let rival = *self.corners.get(number as usize)?;
+        (Self::guess_index(rival) == index).then_some((rival, number))
+    }
+
+    /// Finds a tile that the guess missed.
     #[inline(never)]
     fn look_up(&self, corner: Pos) -> Option<u32> {
-        let among_first = self.corners.iter().take(UNHASHED).position(|&known| known == corner);
-        among_first.map(|number| number as u32).or_else(|| self.numbers.get(&corner).copied())
+        self.rival(corner).and_then(|_| self.numbers.get(&corner).copied())
     }
 
     /// Like `find`, but if there is no such tile, `make` is given its corner.
@@ -102,13 +109,14 @@ impl<T, const SIDE: u32, const RECENT: usize> TileMap<T, SIDE, RECENT> {
                 }
                 memory::reserve(&mut self.items, 1)?;
                 memory::reserve(&mut self.corners, 1)?;
-                let is_hashed = self.items.len() >= UNHASHED;
+                let rival = self.rival(corner);
                 self.numbers
-                    .try_reserve(is_hashed.into())
+                    .try_reserve(if rival.is_some() { 2 } else { 0 })
                     .map_err(|_| memory::out_of_memory::<(Pos, u32)>(number.into()))?;
                 self.items.push(make(corner)?);
                 self.corners.push(corner);
-                if is_hashed {
+                if let Some((rival, its_number)) = rival {
+                    self.numbers.insert(rival, its_number);
                     self.numbers.insert(corner, number);
                 }
                 number

@@ -127,17 +127,7 @@ impl Jumper {
             if node.best.is_none() {
                 memory::push(&mut self.free, number)?;
             }
-            for i in 0..count {
-                let Successor { pos, cost, step, is_resumed } = self.successors[i];
-                let next = Node {
-                    pos,
-                    cost: node.cost + u64::from(cost),
-                    parent,
-                    best: None,
-                    step: Some(step),
-                };
-                if is_resumed { self.push(next)? } else { self.offer(query, next)? }
-            }
+            self.offer_successors(query, count, node.cost, parent)?;
             query.allowance.check_with(self.nodes.len().saturating_mul(size_of::<Node>() + 16))?;
         }
         Ok(Progress::Paused)
@@ -185,7 +175,8 @@ impl Jumper {
         let estimate = |dx, dy| self.movement.span(dx, dy) as f64;
         match self.seeds.take(node, self.target, &mut self.frontier, estimate)? {
             Some(pos) if query.tile(pos)?.is_open(pos) => {
-                self.offer(query, Node { pos, cost: 0, parent: 0, best: None, step: None })
+                self.successors[0] = Successor { pos, cost: 0, step: None, is_resumed: false };
+                self.offer_successors(query, 1, 0, 0)
             }
             _ => query.allowance.check_with(self.seeds.bytes()),
         }
@@ -220,34 +211,46 @@ impl Jumper {
         Ok(cells)
     }
 
-    /// Keeps a node if it is the cheapest yet for its cell.
-    #[inline(always)]
-    fn offer(&mut self, query: &mut Query<'_>, node: Node) -> Result<()> {
-        let bytes = TileMap::<[u64; CELLS], SIDE>::BYTES as u64;
-        let square = self.best.find_or_make(node.pos, |_| {
-            query.allowance.allocate(bytes).map(|()| [u64::MAX; CELLS])
-        })?;
-        let best = &mut self.best.items[square][place_in_square(node.pos)];
-        if node.cost >= *best {
-            return Ok(());
+    /// Makes nodes of the first `count` successors of a node that cost `cost`, except where a cell has been
+    /// reached as cheaply before.
+    #[inline(never)]
+    fn offer_successors(
+        &mut self,
+        query: &mut Query<'_>,
+        count: usize,
+        cost: u64,
+        parent: u32,
+    ) -> Result<()> {
+        let Self { nodes, free, best, successors, frontier, movement, target, .. } = self;
+        if nodes.len() + count > Seeds::MARK as usize {
+            return Err(memory::out_of_memory::<Node>(nodes.len() as u64));
         }
-        *best = node.cost;
-        self.push(Node { best: Some(square as u32), ..node })
-    }
-
-    #[inline(always)]
-    fn push(&mut self, node: Node) -> Result<()> {
-        let number = self.free.pop().map_or(self.nodes.len(), |number| number as usize);
-        if number >= Seeds::MARK as usize {
-            return Err(memory::out_of_memory::<Node>(number as u64));
+        memory::reserve(nodes, count)?;
+        for &Successor { pos, cost: length, step, is_resumed } in &successors[..count] {
+            let mut node = Node { pos, cost: cost + u64::from(length), parent, best: None, step };
+            if !is_resumed {
+                let bytes = TileMap::<[u64; CELLS], SIDE>::BYTES as u64;
+                let make = |_| query.allowance.allocate(bytes).map(|()| [u64::MAX; CELLS]);
+                let square = best.find_or_make(pos, make)?;
+                let best = &mut best.items[square][place_in_square(pos)];
+                if node.cost >= *best {
+                    continue;
+                }
+                (*best, node.best) = (node.cost, Some(square as u32));
+            }
+            let number = match is_resumed.then(|| free.pop()).flatten() {
+                Some(number) => {
+                    nodes[number as usize] = node;
+                    number
+                }
+                None => {
+                    nodes.push(node);
+                    nodes.len() as u32 - 1
+                }
+            };
+            let to_go = movement.span(pos.x.abs_diff(target.x), pos.y.abs_diff(target.y));
+            frontier.push((node.cost + to_go) as i64 as f64, number)?;
         }
-        match self.nodes.get_mut(number) {
-            Some(free) => *free = node,
-            None => memory::push(&mut self.nodes, node)?,
-        }
-        let to_go = self
-            .movement
-            .span(node.pos.x.abs_diff(self.target.x), node.pos.y.abs_diff(self.target.y));
-        self.frontier.push((node.cost + to_go) as i64 as f64, number as u32)
+        Ok(())
     }
 }

@@ -18,8 +18,8 @@ pub(super) struct Successor {
     pub(super) pos: Pos,
     /// The length of the way from the node.
     pub(super) cost: u32,
-    /// The last step of that way.
-    pub(super) step: u8,
+    /// The last step of that way, or `None` where the search begins.
+    pub(super) step: Option<u8>,
     /// Whether the way only stopped here because it had gone far enough for now.
     pub(super) is_resumed: bool,
 }
@@ -161,7 +161,7 @@ impl<'a> Scanner<'a> {
                 & self.jump(jumps, &mut beyond[1], pos, cost, other)?
                 | !is_diagonal;
         }
-        self.add(Successor { pos, cost, step: STEP as u8, is_resumed: pos != self.target }, true);
+        self.add(Successor { pos, cost, step: Some(STEP as u8), is_resumed: pos != self.target }, true);
         Ok(())
     }
 
@@ -196,7 +196,7 @@ impl<'a> Scanner<'a> {
         self.visited += u64::from(length.min(self.reach));
         let pos = stepped(from, step, length);
         self.add(
-            Successor { pos, cost: cost + length * STRAIGHT as u32, step: step as u8, is_resumed },
+            Successor { pos, cost: cost + length * STRAIGHT as u32, step: Some(step as u8), is_resumed },
             is_node,
         );
         Ok(length > 0)
