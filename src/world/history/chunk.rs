@@ -1,6 +1,6 @@
 //! The rows of a chain, which say what a square held before each commit that changed it.
 //!
-//! A sheet of them is a *chunk*. It is stored in columns, which deflate well and can be scanned in place.
+//! A sheet of them is a *chunk*. It is stored in columns, which compress well and can be scanned in place.
 
 use std::ops::Range;
 
@@ -155,6 +155,29 @@ impl<'a> Chunk<'a> {
         let (values, gaps) =
             (Numbers::decode(&mut input, count)?, Numbers::decode(&mut input, count)?);
         Some(Self { xs, ys, values, first, gaps, blobs: &sheet.blobs })
+    }
+
+    /// Whether any row of a chunk may change a cell in these columns and rows of the tile. Once that has been
+    /// asked, it is known without reading the rows. Returns `None` if the chunk is malformed.
+    pub(super) fn may_change(sheet: &Sheet, xs: Range<u8>, ys: Range<u8>) -> Option<bool> {
+        let cells = match sheet.cells.get() {
+            Some(cells) => cells,
+            None => Chunk::new(sheet).map(|chunk| sheet.cells.get_or_init(|| chunk.cells()))?,
+        };
+        let columns = (u64::MAX >> (SIDE - xs.len())) << xs.start;
+        Some(ys.into_iter().any(|y| cells[usize::from(y)] & columns != 0))
+    }
+
+    fn cells(self) -> Box<[u64; SIDE]> {
+        let mut cells = Box::new([0; SIDE]);
+        for (&x, &y) in self.xs.iter().zip(self.ys) {
+            match y {
+                ..UNIFORM => cells[usize::from(y)] |= 1 << (usize::from(x) % SIDE),
+                UNIFORM | LEAF => return Box::new([u64::MAX; SIDE]),
+                _ => {}
+            }
+        }
+        cells
     }
 
     /// Returns each of these rows, which are in order, with its commit.

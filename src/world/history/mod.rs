@@ -27,6 +27,7 @@ mod index;
 mod keep;
 pub(crate) mod label;
 pub(crate) mod ledger;
+mod narrow;
 mod record;
 mod revert;
 mod rewind;

@@ -17,7 +17,7 @@ use super::chunk::{Chunk, Old};
 use super::filed::Filed;
 use super::index::{Branch, CHAIN, SCHEMAS};
 use super::series::Row;
-use super::sheet::{Kind, Link, MAX_DEPTH, Sheets, Span};
+use super::sheet::{Kind, Link, MAX_DEPTH, Sheet, Sheets, Span};
 use super::table::TableRow;
 use super::target::{Target, Value};
 use crate::error::Result;
@@ -238,9 +238,7 @@ impl Search {
             (Kind::List, _) => (depth < MAX_DEPTH).then(|| {
                 sheet.links.iter().for_each(|part| self.push_series(part, depth + 1, chain))
             }),
-            (_, Some((target, square))) => {
-                Chunk::new(&sheet).map(|chunk| self.push_hits(chunk, target, square))
-            }
+            (_, Some((target, square))) => self.push_hits(&sheet, target, square),
             (_, None) => TableRow::decode(&sheet).map(|rows| {
                 let wanted =
                     rows.into_iter().filter(|row| author.is_none_or(|author| row.author == author));
@@ -252,7 +250,8 @@ impl Search {
         opened.ok_or_else(|| sheets.damaged(link))
     }
 
-    fn push_hits(&mut self, chunk: Chunk<'_>, target: usize, square: Square) {
+    /// Returns `None` if the chunk is malformed.
+    fn push_hits(&mut self, sheet: &Sheet, target: usize, square: Square) -> Option<()> {
         let (span, Target { around, inside, certain_after, has_one_value, .. }) =
             (self.span_of(Some(target)), self.targets[target]);
         let (piece, side) = (square.clip(around), SIDE as u32);
@@ -260,7 +259,12 @@ impl Search {
             let start = start as u32 % side;
             start as u8..(start + len.min(side)).min(side) as u8
         };
-        let rows = chunk.rows_within(range(piece.x, piece.width), range(piece.y, piece.height));
+        let (xs, ys) = (range(piece.x, piece.width), range(piece.y, piece.height));
+        if !Chunk::may_change(sheet, xs.clone(), ys.clone())? {
+            return Some(());
+        }
+        let chunk = Chunk::new(sheet)?;
+        let rows = chunk.rows_within(xs, ys);
         let (corner, mut above) = (tile::corner(piece.top_left()), None);
         for (row, commit) in chunk.with_commits(rows).filter(|&(_, commit)| span.contains(commit)) {
             let is_inside =
@@ -275,6 +279,7 @@ impl Search {
                 self.heap.push(Item { last: commit, what: Pending::Hit(hit) });
             }
         }
+        Some(())
     }
 }
 

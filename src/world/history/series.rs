@@ -106,7 +106,7 @@ impl SheetWriter<'_, '_> {
             for blob in &mut sheet.blobs {
                 *blob = self.keep_blob(blob, last).await?;
             }
-            // The last sheet will soon be rewritten, so in memory it is not worth deflating.
+            // The last sheet will soon be rewritten, so in memory it is not worth compressing.
             if !rows.is_empty() {
                 sheet.pack();
             }

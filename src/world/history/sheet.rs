@@ -4,10 +4,12 @@
 //! Copying and checking need to know no more than that, so they are written once for all kinds of sheet.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use super::narrow;
 use crate::encoding::reader::Reader;
 use crate::error::{Damage, Error, Result};
+use crate::world::tile::SIDE;
 use crate::world::tile::codec::{Effort, Form};
 use crate::world::tree::backing::Backing;
 use crate::world::tree::codec::{decode_offset, decode_place, encode_place};
@@ -30,8 +32,17 @@ const LOST: u8 = 0;
 const INLINE: u8 = 1;
 const STORED: u8 = 2;
 const TWINNED: u8 = 3;
-/// Is added to a sheet's kind if its body has been encoded as a string is.
-const PACKED: u8 = 0x80;
+
+/// How a body is held. The number goes in the top two bits of the sheet's kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Packing {
+    Plain,
+    Narrow,
+    /// It is encoded as a string is.
+    Deflated,
+}
+
+const PACKINGS: [Packing; 3] = [Packing::Plain, Packing::Narrow, Packing::Deflated];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -55,7 +66,9 @@ pub(super) struct Sheet {
     pub(super) links: Vec<Link>,
     pub(super) blobs: Vec<Blob>,
     pub(super) body: Arc<[u8]>,
-    is_packed: bool,
+    packing: Packing,
+    /// In a chunk that has been searched, a bit for each cell that its rows may change.
+    pub(super) cells: OnceLock<Box<[u64; SIDE]>>,
 }
 
 /// A sheet, with the first and the last commit that it and the sheets below it are about.
@@ -109,7 +122,8 @@ impl Span {
 
 impl Sheet {
     pub(super) fn new(kind: Kind, links: Vec<Link>, blobs: Vec<Blob>, body: &[u8]) -> Self {
-        Self { kind, links, blobs, body: body.into(), is_packed: false }
+        let (packing, cells) = (Packing::Plain, OnceLock::new());
+        Self { kind, links, blobs, body: body.into(), packing, cells }
     }
 
     /// Whether it holds rows, and so has no sheets below it.
@@ -117,21 +131,26 @@ impl Sheet {
         matches!(self.kind, Kind::Chunk | Kind::Section)
     }
 
-    /// Deflates its rows, unless that has been done.
+    /// Compresses its rows, unless that has been done. Inflating is slow, so deflate must save an eighth more.
     pub(super) fn pack(&mut self) {
-        if self.has_rows() && !self.is_packed && !self.body.is_empty() {
-            let mut body = Vec::new();
-            BODY.encode(&self.body, Effort::Small, &mut body);
-            (self.body, self.is_packed) = (body.into(), true);
+        if self.has_rows() && self.packing == Packing::Plain && !self.body.is_empty() {
+            let (mut narrow, mut deflated) = (Vec::new(), Vec::new());
+            narrow::encode(&self.body, &mut narrow);
+            BODY.encode(&self.body, Effort::Small, &mut deflated);
+            (self.body, self.packing) = match deflated.len() < narrow.len() - narrow.len() / 8 {
+                true => (deflated.into(), Packing::Deflated),
+                false => (narrow.into(), Packing::Narrow),
+            };
         }
     }
 
     fn unpacked(self: Arc<Self>) -> Option<Arc<Self>> {
-        if !self.is_packed {
-            return Some(self);
-        }
-        let body = BODY.decode(&self.body)?;
-        Some(Arc::new(Self { body, is_packed: false, ..Arc::unwrap_or_clone(self) }))
+        let body = match self.packing {
+            Packing::Plain => return Some(self),
+            Packing::Narrow => narrow::decode(&self.body, BODY.max_len())?.into(),
+            Packing::Deflated => BODY.decode(&self.body)?,
+        };
+        Some(Arc::new(Self { body, packing: Packing::Plain, ..Arc::unwrap_or_clone(self) }))
     }
 
     /// The bytes in the file of the sheets and blobs below it.
@@ -155,10 +174,11 @@ impl Sheet {
         };
         self.links.iter().map(of_link).chain(self.blobs.iter().map(of_blob)).sum::<usize>()
             + self.body.len()
+            + if self.kind == Kind::Chunk { size_of::<[u64; SIDE]>() } else { 0 }
     }
 
     pub(super) fn encode(&self, out: &mut Vec<u8>) {
-        out.push(self.kind as u8 | if self.is_packed { PACKED } else { 0 });
+        out.push(self.kind as u8 | (self.packing as u8) << 6);
         out.list(self.links.iter(), |out, link| link.encode(out));
         out.list(self.blobs.iter(), |out, blob| match blob {
             Blob::Lost => out.push(LOST),
@@ -176,7 +196,8 @@ impl Sheet {
 
     fn decode(input: &mut Reader<'_>, depth: usize) -> Option<Self> {
         let tag = input.u8().filter(|_| depth < MAX_DEPTH)?;
-        let kind = *KINDS.get(usize::from(tag & !PACKED))?;
+        let (kind, packing) =
+            (*KINDS.get(usize::from(tag & 0x3F))?, *PACKINGS.get(usize::from(tag >> 6))?);
         let links = input.list(usize::MAX, |input| Link::decode(input, depth + 1))?;
         let blobs = input.list(u16::MAX.into(), |input| match input.u8()? {
             LOST => Some(Blob::Lost),
@@ -184,7 +205,7 @@ impl Sheet {
             STORED => decode_place(input).map(Blob::Stored),
             _ => None,
         })?;
-        Some(Self { kind, links, blobs, body: input.sized()?.into(), is_packed: tag & PACKED != 0 })
+        Some(Self { packing, ..Self::new(kind, links, blobs, input.sized()?) })
     }
 }
 
@@ -256,7 +277,7 @@ impl<'a> Sheets<'a> {
         Self(view.backing.as_deref())
     }
 
-    /// Returns a sheet with its rows inflated. A stored one is kept in the cache.
+    /// Returns a sheet with its rows unpacked. A stored one is kept in the cache.
     pub(super) fn open(self, link: &Link) -> Result<Arc<Sheet>> {
         let read = || self.read(link)?.unpacked().ok_or_else(|| self.damaged(link));
         let (Target::Stored { place, .. }, Some(Backing { cache, file_id, .. })) =

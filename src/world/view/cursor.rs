@@ -2,13 +2,14 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::{View, check_area};
 use crate::error::Result;
 use crate::geometry::{Area, Point};
 use crate::world::layer::Layer;
 use crate::world::tile::overlay::Overlay;
-use crate::world::tile::{self, Leaf, SHIFT, Width};
+use crate::world::tile::{self, Leaf, SHIFT};
 use crate::world::tree::walk::Tree;
 use crate::world::value::Element;
 
@@ -30,8 +31,16 @@ use crate::world::value::Element;
 pub struct Cursor<'a, T> {
     tree: Tree<'a>,
     /// Tiles by their corners. Any four that meet have different places here.
-    recent: [(Point, Leaf, Overlay); 4],
+    recent: [(Point, Held); 4],
     values: PhantomData<T>,
+}
+
+/// A tile that a cursor remembers. The usual kind is told from the rest by one comparison.
+#[derive(Clone)]
+enum Held {
+    Plain(Arc<[u8]>),
+    Uniform(u64),
+    Overlaid(Arc<[u8]>, Overlay),
 }
 
 /// # Cursors
@@ -47,7 +56,7 @@ impl<'a, T: Element> Cursor<'a, T> {
         let no_corner = Point::new(1, 1);
         Self {
             tree,
-            recent: std::array::from_fn(|_| (no_corner, Leaf::Uniform(0), Overlay::EMPTY)),
+            recent: std::array::from_fn(|_| (no_corner, Held::Uniform(0))),
             values: PhantomData,
         }
     }
@@ -60,19 +69,30 @@ impl<'a, T: Element> Cursor<'a, T> {
         if self.recent[place].0 != tile::corner(point) {
             self.load(place, point)?;
         }
-        let (_, leaf, overlay) = &self.recent[place];
-        let is_overlaid = T::WIDTH == Width::BYTE && !overlay.is_empty();
-        let edited = if is_overlaid { overlay.get(tile::index(point)) } else { None };
-        Ok(T::from_word(edited.map_or_else(|| leaf.get(T::WIDTH, point), u64::from)))
+        let index = tile::index(point);
+        Ok(T::from_word(match &self.recent[place].1 {
+            Held::Plain(bytes) => T::WIDTH.get(bytes, index),
+            Held::Uniform(value) => *value,
+            Held::Overlaid(bytes, overlay) => overlaid(bytes, overlay, index).into(),
+        }))
     }
 
     #[cold]
     fn load(&mut self, place: usize, point: Point) -> Result<()> {
         check_area(point, Area::ALL)?;
-        let (leaf, overlay) = self.tree.loader.leaf_and_overlay(self.tree.slot(point)?, point)?;
-        self.recent[place] = (tile::corner(point), leaf, overlay);
+        let held = match self.tree.loader.leaf_and_overlay(self.tree.slot(point)?, point)? {
+            (Leaf::Uniform(value), _) => Held::Uniform(value),
+            (Leaf::Bytes(bytes), Overlay::EMPTY) => Held::Plain(bytes),
+            (Leaf::Bytes(bytes), overlay) => Held::Overlaid(bytes, overlay),
+        };
+        self.recent[place] = (tile::corner(point), held);
         Ok(())
     }
+}
+
+#[cold]
+fn overlaid(bytes: &[u8], overlay: &Overlay, index: usize) -> u8 {
+    overlay.get(index).unwrap_or(bytes[index])
 }
 
 impl<T> fmt::Debug for Cursor<'_, T> {
