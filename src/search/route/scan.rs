@@ -125,11 +125,7 @@ impl<'a> Scanner<'a> {
 
     /// The first step must be clear.
     #[inline(never)]
-    fn walk<const STEP: usize>(
-        &mut self,
-        mut jumps: &'a Jumps,
-        mut pos: Pos,
-    ) -> Result<(), Halt> {
+    fn walk<const STEP: usize>(&mut self, mut jumps: &'a Jumps, mut pos: Pos) -> Result<(), Halt> {
         let ((dx, dy), is_diagonal) = (STEPS[STEP], STEP >= 4);
         let (across, other) = match is_diagonal {
             true => (if dx > 0 { 1 } else { 3 }, if dy > 0 { 2 } else { 0 }),
@@ -161,7 +157,10 @@ impl<'a> Scanner<'a> {
                 & self.jump(jumps, &mut beyond[1], pos, cost, other)?
                 | !is_diagonal;
         }
-        self.add(Successor { pos, cost, step: Some(STEP as u8), is_resumed: pos != self.target }, true);
+        self.add(
+            Successor { pos, cost, step: Some(STEP as u8), is_resumed: pos != self.target },
+            true,
+        );
         Ok(())
     }
 
@@ -196,7 +195,12 @@ impl<'a> Scanner<'a> {
         self.visited += u64::from(length.min(self.reach));
         let pos = stepped(from, step, length);
         self.add(
-            Successor { pos, cost: cost + length * STRAIGHT as u32, step: Some(step as u8), is_resumed },
+            Successor {
+                pos,
+                cost: cost + length * STRAIGHT as u32,
+                step: Some(step as u8),
+                is_resumed,
+            },
             is_node,
         );
         Ok(length > 0)

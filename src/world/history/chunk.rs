@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::series::Row;
-use super::sheet::{Blob, Kind, Sheet};
+use super::sheet::{Blob, CellMask, Kind, Sheet};
 use super::sheet_writer::MAX_INLINE_BLOB;
 use crate::encoding::reader::Reader;
 use crate::world::tile::{SIDE, Width};
@@ -157,23 +157,13 @@ impl<'a> Chunk<'a> {
         Some(Self { xs, ys, values, first, gaps, blobs: &sheet.blobs })
     }
 
-    /// Whether any row of a chunk may change a cell in these columns and rows of the tile. Once that has been
-    /// asked, it is known without reading the rows. Returns `None` if the chunk is malformed.
-    pub(super) fn may_change(sheet: &Sheet, xs: Range<u8>, ys: Range<u8>) -> Option<bool> {
-        let cells = match sheet.cells.get() {
-            Some(cells) => cells,
-            None => Chunk::new(sheet).map(|chunk| sheet.cells.get_or_init(|| chunk.cells()))?,
-        };
-        let columns = (u64::MAX >> (SIDE - xs.len())) << xs.start;
-        Some(ys.into_iter().any(|y| cells[usize::from(y)] & columns != 0))
-    }
-
-    fn cells(self) -> Box<[u64; SIDE]> {
-        let mut cells = Box::new([0; SIDE]);
+    /// The cells that its rows may change.
+    pub(super) fn changed_cells(self) -> CellMask {
+        let mut cells = [0; SIDE];
         for (&x, &y) in self.xs.iter().zip(self.ys) {
             match y {
                 ..UNIFORM => cells[usize::from(y)] |= 1 << (usize::from(x) % SIDE),
-                UNIFORM | LEAF => return Box::new([u64::MAX; SIDE]),
+                UNIFORM | LEAF => return [u64::MAX; SIDE],
                 _ => {}
             }
         }

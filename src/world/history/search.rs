@@ -10,6 +10,8 @@ use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 use std::mem;
+use std::ops::Range;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
 
@@ -17,7 +19,7 @@ use super::chunk::{Chunk, Old};
 use super::filed::Filed;
 use super::index::{Branch, CHAIN, SCHEMAS};
 use super::series::Row;
-use super::sheet::{Kind, Link, MAX_DEPTH, Sheet, Sheets, Span};
+use super::sheet::{CellMask, Kind, Link, MAX_DEPTH, Sheet, Sheets, Span};
 use super::table::TableRow;
 use super::target::{Target, Value};
 use crate::error::Result;
@@ -73,17 +75,24 @@ struct Item {
 enum Pending {
     Row(Box<TableRow>),
     Hit(Hit),
-    /// A part of the table, or with a target a part of the chain of a square.
-    Series {
-        link: Link,
-        depth: usize,
-        chain: Option<(usize, Square)>,
-    },
-    Branch {
-        link: Link,
-        target: usize,
-        square: Square,
-    },
+    Series(Part),
+    Branch { link: Link, target: usize, square: Square },
+}
+
+/// A sheet of the table, or of a chain.
+struct Part {
+    link: Link,
+    depth: usize,
+    /// The target and the square whose chain it is in.
+    chain: Option<(usize, Square)>,
+    /// The list that links to it, and its place among those links.
+    list: Option<(Arc<Sheet>, usize)>,
+}
+
+impl Part {
+    fn top(link: &Link, chain: Option<(usize, Square)>) -> Self {
+        Self { link: link.clone(), depth: 0, chain, list: None }
+    }
 }
 
 impl Search {
@@ -95,7 +104,7 @@ impl Search {
     pub(super) fn new(view: &View, filed: &Filed, selection: &Selection) -> Result<Self> {
         let mut search = Self { span: filed.kept(), ..Self::empty() };
         if *selection == Selection::all() {
-            filed.table.iter().for_each(|link| search.push_series(link, 0, None));
+            filed.table.iter().for_each(|link| search.push_series(Part::top(link, None)));
             return Ok(search);
         }
         let planes = filed.planes(Sheets::of(view))?;
@@ -142,9 +151,7 @@ impl Search {
                 Pending::Branch { link, target, square } => {
                     self.open_branch(sheets, &link, target, square)
                 }
-                Pending::Series { link, depth, chain } => {
-                    self.open_series(sheets, &link, depth, chain, author)
-                }
+                Pending::Series(part) => self.open_series(sheets, &part, author),
             };
             if let Err(error) = opened {
                 self.edits_after = u64::MAX;
@@ -192,12 +199,9 @@ impl Search {
         }
     }
 
-    fn push_series(&mut self, link: &Link, depth: usize, chain: Option<(usize, Square)>) {
-        if self.span_of(chain.map(|(target, _)| target)).overlaps(link) {
-            self.heap.push(Item {
-                last: link.last,
-                what: Pending::Series { link: link.clone(), depth, chain },
-            });
+    fn push_series(&mut self, part: Part) {
+        if self.span_of(part.chain.map(|(target, _)| target)).overlaps(&part.link) {
+            self.heap.push(Item { last: part.link.last, what: Pending::Series(part) });
         }
     }
 
@@ -213,7 +217,7 @@ impl Search {
         branch
             .link(CHAIN)
             .into_iter()
-            .for_each(|link| self.push_series(link, 0, Some((target, square))));
+            .for_each(|link| self.push_series(Part::top(link, Some((target, square)))));
         if square.shift > leaf_shift {
             for i in square.children_in(around) {
                 branch
@@ -225,20 +229,16 @@ impl Search {
         Ok(())
     }
 
-    fn open_series(
-        &mut self,
-        sheets: Sheets<'_>,
-        link: &Link,
-        depth: usize,
-        chain: Option<(usize, Square)>,
-        author: Option<&str>,
-    ) -> Result<()> {
-        let sheet = sheets.open(link)?;
-        let opened = match (sheet.kind, chain) {
-            (Kind::List, _) => (depth < MAX_DEPTH).then(|| {
-                sheet.links.iter().for_each(|part| self.push_series(part, depth + 1, chain))
+    fn open_series(&mut self, sheets: Sheets<'_>, part: &Part, author: Option<&str>) -> Result<()> {
+        let sheet = sheets.open(&part.link)?;
+        let opened = match (sheet.kind, part.chain) {
+            (Kind::List, _) => (part.depth < MAX_DEPTH).then(|| self.push_parts(&sheet, part)),
+            (_, Some((target, square))) => Chunk::new(&sheet).map(|chunk| {
+                if let Some((list, place)) = &part.list {
+                    list.changed_cells()[*place].get_or_init(|| chunk.changed_cells());
+                }
+                self.push_hits(chunk, target, square);
             }),
-            (_, Some((target, square))) => self.push_hits(&sheet, target, square),
             (_, None) => TableRow::decode(&sheet).map(|rows| {
                 let wanted =
                     rows.into_iter().filter(|row| author.is_none_or(|author| row.author == author));
@@ -247,25 +247,29 @@ impl Search {
                 self.heap.extend(wanted.map(item));
             }),
         };
-        opened.ok_or_else(|| sheets.damaged(link))
+        opened.ok_or_else(|| sheets.damaged(&part.link))
     }
 
-    /// Returns `None` if the chunk is malformed.
-    fn push_hits(&mut self, sheet: &Sheet, target: usize, square: Square) -> Option<()> {
+    /// Adds the parts of a list, except the chunks that earlier searches have shown to miss the target.
+    fn push_parts(&mut self, list: &Arc<Sheet>, &Part { depth, chain, .. }: &Part) {
+        let wanted = chain.map(|(target, square)| self.targets[target].columns_and_rows(square));
+        for (place, link) in list.links.iter().enumerate() {
+            let is_missed = wanted.as_ref().is_some_and(|(xs, ys)| {
+                list.changed_cells()[place].get().is_some_and(|cells| !has_any(cells, xs, ys))
+            });
+            if !is_missed {
+                let (link, list) = (link.clone(), Some((list.clone(), place)));
+                self.push_series(Part { link, depth: depth + 1, chain, list });
+            }
+        }
+    }
+
+    fn push_hits(&mut self, chunk: Chunk<'_>, target: usize, square: Square) {
         let (span, Target { around, inside, certain_after, has_one_value, .. }) =
             (self.span_of(Some(target)), self.targets[target]);
-        let (piece, side) = (square.clip(around), SIDE as u32);
-        let range = |start: i32, len: u32| {
-            let start = start as u32 % side;
-            start as u8..(start + len.min(side)).min(side) as u8
-        };
-        let (xs, ys) = (range(piece.x, piece.width), range(piece.y, piece.height));
-        if !Chunk::may_change(sheet, xs.clone(), ys.clone())? {
-            return Some(());
-        }
-        let chunk = Chunk::new(sheet)?;
+        let (xs, ys) = self.targets[target].columns_and_rows(square);
         let rows = chunk.rows_within(xs, ys);
-        let (corner, mut above) = (tile::corner(piece.top_left()), None);
+        let (corner, mut above) = (tile::corner(square.clip(around).top_left()), None);
         for (row, commit) in chunk.with_commits(rows).filter(|&(_, commit)| span.contains(commit)) {
             let is_inside =
                 |at: usize| inside.contains(corner.offset((at % SIDE) as i32, (at / SIDE) as i32));
@@ -279,13 +283,17 @@ impl Search {
                 self.heap.push(Item { last: commit, what: Pending::Hit(hit) });
             }
         }
-        Some(())
     }
+}
+
+fn has_any(cells: &CellMask, xs: &Range<u8>, ys: &Range<u8>) -> bool {
+    let columns = (u64::MAX >> (SIDE - xs.len())) << xs.start;
+    ys.clone().any(|y| cells[usize::from(y)] & columns != 0)
 }
 
 impl Item {
     fn key(&self) -> (u64, bool) {
-        (self.last, matches!(self.what, Pending::Series { .. } | Pending::Branch { .. }))
+        (self.last, matches!(self.what, Pending::Series(_) | Pending::Branch { .. }))
     }
 }
 

@@ -67,9 +67,12 @@ pub(super) struct Sheet {
     pub(super) blobs: Vec<Blob>,
     pub(super) body: Arc<[u8]>,
     packing: Packing,
-    /// In a chunk that has been searched, a bit for each cell that its rows may change.
-    pub(super) cells: OnceLock<Box<[u64; SIDE]>>,
+    /// In a list, what searches have learned of the chunks that it links to. It is not stored.
+    learned: OnceLock<Box<[OnceLock<CellMask>]>>,
 }
+
+/// A bit for each cell of a tile, a word for each row.
+pub(super) type CellMask = [u64; SIDE];
 
 /// A sheet, with the first and the last commit that it and the sheets below it are about.
 #[derive(Clone, Debug)]
@@ -122,8 +125,13 @@ impl Span {
 
 impl Sheet {
     pub(super) fn new(kind: Kind, links: Vec<Link>, blobs: Vec<Blob>, body: &[u8]) -> Self {
-        let (packing, cells) = (Packing::Plain, OnceLock::new());
-        Self { kind, links, blobs, body: body.into(), packing, cells }
+        let (packing, learned) = (Packing::Plain, OnceLock::new());
+        Self { kind, links, blobs, body: body.into(), packing, learned }
+    }
+
+    /// For each link of a list, the cells that its chunk may change, once a search has read that chunk.
+    pub(super) fn changed_cells(&self) -> &[OnceLock<CellMask>] {
+        self.learned.get_or_init(|| self.links.iter().map(|_| OnceLock::new()).collect())
     }
 
     /// Whether it holds rows, and so has no sheets below it.
@@ -174,7 +182,7 @@ impl Sheet {
         };
         self.links.iter().map(of_link).chain(self.blobs.iter().map(of_blob)).sum::<usize>()
             + self.body.len()
-            + if self.kind == Kind::Chunk { size_of::<[u64; SIDE]>() } else { 0 }
+            + if self.kind == Kind::List { self.links.len() * size_of::<CellMask>() } else { 0 }
     }
 
     pub(super) fn encode(&self, out: &mut Vec<u8>) {

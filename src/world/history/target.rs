@@ -1,11 +1,14 @@
 //! What a search of the history looks for in each plane, given a selection.
 
+use std::ops::Range;
+
 use super::index::{PlaneIndex, SCHEMAS};
 use crate::encoding::shape::Shape;
 use crate::geometry::Area;
 use crate::world::selection::Selection;
+use crate::world::tile::SIDE;
 use crate::world::tree::plane::{BLOCK_DATA, BRICKS, CELL_DATA, CELLS, FIXED, METADATA};
-use crate::world::tree::square::EVERYWHERE;
+use crate::world::tree::square::{EVERYWHERE, Square};
 use crate::world::view::View;
 use crate::world::view::edges::Half;
 
@@ -100,5 +103,15 @@ impl Target {
             Some(true) => Some(Self { certain_after: last_schema, ..target }),
             _ => Some(Self { until: last_schema, ..target }),
         }
+    }
+
+    /// The columns and the rows of a tile of `square` in which a change may change the selection.
+    pub(super) fn columns_and_rows(&self, square: Square) -> (Range<u8>, Range<u8>) {
+        let (piece, side) = (square.clip(self.around), SIDE as u32);
+        let range = |start: i32, len: u32| {
+            let start = start as u32 % side;
+            start as u8..(start + len.min(side)).min(side) as u8
+        };
+        (range(piece.x, piece.width), range(piece.y, piece.height))
     }
 }
