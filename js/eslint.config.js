@@ -6,7 +6,7 @@ export default ts.config(
   { ignores: ["dist", "package/wasm", "target"] },
   js.configs.recommended,
   ts.configs.recommended,
-  { files: ["viewer/**"], languageOptions: { globals: globals.browser } },
+  { files: ["viewer/**", "canvas/**"], languageOptions: { globals: globals.browser } },
   // Tests hold code for Node, and functions that they send to the browser.
   {
     files: ["tests/**", "benches/**", "scripts/**"],

@@ -83,7 +83,7 @@ sealed unsafe class World : Handle<bytegrid_world>
     public void Tag(string name)
     {
         using var world = Use();
-        fixed (byte* text = Utf8(name)) Check(bytegrid_tag(world.Pointer, text));
+        fixed (byte* text = Utf8(name)) Check(bytegrid_tag(world.Pointer, text, false));
     }
 
     protected override bool ReleaseHandle()

@@ -41,7 +41,7 @@ int main(void) {
     bytegrid_point start = {0, 0}, goal = {4, 0}, cells[64];
     size_t count;
     double cost;
-    if (check(bytegrid_route(searcher, now, start, &goal, 1, cells, 64, &count, &cost)) == BYTEGRID_NONE) {
+    if (check(bytegrid_route(searcher, now, start, &goal, 1, cells, 64, &count, &cost, NULL)) == BYTEGRID_NONE) {
         puts("there is no way");
     } else {
         for (size_t i = 0; i < count; i++) {

@@ -24,7 +24,7 @@ pub struct bytegrid_block {
     /// Its first cell in reading order.
     pub origin: bytegrid_point,
     /// The smallest area that holds it.
-    pub bounds: bytegrid_area,
+    pub area: bytegrid_area,
 }
 
 unsafe impl Growable for bytegrid_block {}
@@ -85,7 +85,7 @@ pub unsafe extern "C" fn bytegrid_block_at(
                 kind: name_field(view.catalog().get(block.id).map_or("", |kind| &kind.name)),
                 id: block.id.get().into(),
                 origin: block.origin.into(),
-                bounds: bounds.into(),
+                area: bounds.into(),
             })
         })
     })

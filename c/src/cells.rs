@@ -46,18 +46,18 @@ pub unsafe extern "C" fn bytegrid_set_wall(
     })
 }
 
-/// Copies one byte for each cell of `area` to `walls`, which has room for `size`. The bit `1 << side` is
+/// Copies one byte for each cell of `area` to `walls`, which has room for `capacity`. The bit `1 << side` is
 /// set for each side of the cell that has a wall.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bytegrid_read_walls(
     view: *const bytegrid_view,
     area: bytegrid_area,
     walls: *mut u8,
-    size: usize,
+    capacity: usize,
 ) -> bytegrid_status {
     reading(view, |view| {
         let area = area.checked()?;
-        let walls = buffer((walls.cast(), size, "walls"), area.cell_count())?;
+        let walls = buffer((walls.cast(), capacity, "walls"), area.cell_count())?;
         walls.fill(0);
         for wall in view.walls_in(area)? {
             let (cell, side) = wall?;

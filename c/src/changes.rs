@@ -43,17 +43,28 @@ pub unsafe extern "C" fn bytegrid_changes_areas(
     })
 }
 
-/// Makes the changes again, or with `inverted` undoes them. If something that they change is not as they
-/// expect, it returns BYTEGRID_ERROR_CONFLICT. Other edits do not stop it.
+/// Gives the changes that undo these. Free them with bytegrid_changes_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bytegrid_changes_inverted(
+    changes: *const bytegrid_changes,
+    inverted: *mut *mut bytegrid_changes,
+) -> bytegrid_status {
+    give_handle(inverted, "inverted", || {
+        Ok(bytegrid_changes(required(changes, "changes")?.0.inverted()))
+    })
+}
+
+/// Makes the changes. If something that they change is not as they expect, it returns
+/// BYTEGRID_ERROR_CONFLICT, or with `force` overwrites it. Other edits do not stop it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bytegrid_apply(
     transaction: *mut bytegrid_transaction,
     changes: *const bytegrid_changes,
-    inverted: bool,
+    force: bool,
 ) -> bytegrid_status {
     editing(transaction, |tx| {
         let changes = &required(changes, "changes")?.0;
-        Ok(if inverted { tx.apply(&changes.inverted()) } else { tx.apply(changes) }?)
+        Ok(if force { tx.force(changes) } else { tx.apply(changes) }?)
     })
 }
 

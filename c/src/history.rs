@@ -9,7 +9,7 @@ use bytegrid::world::{Entry, History, Keep};
 
 use crate::args::{self, Growable, optional_text, required, texts};
 use crate::changes::bytegrid_changes;
-use crate::outputs::{free_handle, give_handle, give_if_wanted, give_struct, name_field};
+use crate::outputs::{free_handle, give_handle, give_if_wanted, give_struct, name_field, output};
 use crate::past::bytegrid_revision;
 use crate::selection::{bytegrid_selection, selection_of};
 use crate::status::{Failure, Result, bytegrid_status, guard};
@@ -23,7 +23,7 @@ use crate::world::bytegrid_world;
 pub struct bytegrid_keep {
     /// The sizeof this struct.
     pub size: usize,
-    /// Whether to keep none, and to drop what there is.
+    /// Whether to keep none, and to drop what there is. The other fields must then be zero.
     pub none: bool,
     /// The age at which commits expire.
     pub seconds: u64,
@@ -97,8 +97,36 @@ pub unsafe extern "C" fn bytegrid_keep_history(
         };
         let keep = if given.max_size == 0 { keep } else { keep.at_most(given.max_size) };
         let excepted = texts(given.except_layers, given.except_layer_count, "keep->except_layers")?;
-        let keep = (!given.none).then(|| excepted.into_iter().fold(keep, Keep::except_layer));
+        let keep = excepted.into_iter().fold(keep, Keep::except_layer);
+        if given.none && keep != Keep::all() {
+            return Err(Failure::invalid("`keep->none` takes no limits and no layers"));
+        }
+        let keep = (!given.none).then_some(keep);
         required(world, "world")?.writer.idle(|world| world.keep_history(keep))
+    })
+}
+
+/// Erases the commits before this one from the file, now. Tags stay. No transaction may be open.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bytegrid_forget_before(
+    world: *mut bytegrid_world,
+    revision: *const bytegrid_revision,
+) -> bytegrid_status {
+    guard(|| {
+        let revision = required(revision, "revision")?.checked()?;
+        required(world, "world")?.writer.idle(|world| world.forget_before(revision))
+    })
+}
+
+/// Gives the oldest commit that the snapshot's history can read, which is its own if it keeps none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bytegrid_oldest_commit(
+    snapshot: *const bytegrid_view,
+    commit: *mut u64,
+) -> bytegrid_status {
+    guard(|| {
+        output(commit, "commit")?.write(committed(snapshot, "snapshot")?.oldest_commit()?);
+        Ok(())
     })
 }
 

@@ -49,12 +49,12 @@ pub struct bytegrid_layer_info {
     /// The type of its values.
     pub value_type: bytegrid_type,
     /// Whether it has a value on each edge between cells, instead of on each cell.
-    pub on_edges: bool,
+    pub edges: bool,
 }
 
 unsafe impl Growable for bytegrid_layer_info {}
 
-/// Adds a layer, or with `on_edges` an edge layer. `blank` points to the one value of that type which it
+/// Adds a layer, or with `edges` an edge layer. `blank` points to the one value of that type which it
 /// has wherever none was written. It is optional, and zero by default.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bytegrid_add_layer(
@@ -62,7 +62,7 @@ pub unsafe extern "C" fn bytegrid_add_layer(
     name: *const c_char,
     value_type: bytegrid_type,
     blank: *const c_void,
-    on_edges: bool,
+    edges: bool,
 ) -> bytegrid_status {
     editing(transaction, |tx| {
         let value_type = type_of(value_type)?;
@@ -70,7 +70,7 @@ pub unsafe extern "C" fn bytegrid_add_layer(
             true => AnyValue::new(value_type, 0)?,
             false => value_of(value_type, args::bytes(blank, value_type.size(), "blank")?)?,
         };
-        Ok(AnyLayer::add(tx, text(name, "name")?, blank, on_edges).map(drop)?)
+        Ok(AnyLayer::add(tx, text(name, "name")?, blank, edges).map(drop)?)
     })
 }
 
@@ -97,7 +97,7 @@ pub unsafe extern "C" fn bytegrid_layer_at(
                 size: 0,
                 name: name_field(layer.name()),
                 value_type: layer.value_type() as bytegrid_type,
-                on_edges: layer.on_edges(),
+                edges: layer.on_edges(),
             })
         })
     })

@@ -3,10 +3,11 @@
 use std::ffi::c_char;
 use std::time::{Duration, UNIX_EPOCH};
 
+use bytegrid::World;
 use bytegrid::world::Revision;
 
 use crate::args::{Growable, required, text};
-use crate::outputs::{give_handle, give_struct, name_field};
+use crate::outputs::{give_handle, give_struct, name_field, output};
 use crate::selection::{bytegrid_selection, selection_of};
 use crate::status::{Failure, Result, bytegrid_status, guard};
 use crate::transaction::{bytegrid_transaction, editing};
@@ -63,16 +64,18 @@ impl bytegrid_revision {
     }
 }
 
-/// Keeps the last commit whole, durably, under a name that does not look like a number or a time. No
-/// transaction may be open.
+/// Keeps the last commit whole, durably, under a name that does not look like a number or a time. With
+/// `replace`, a name that is in use moves to that commit, in one step. No transaction may be open.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bytegrid_tag(
     world: *mut bytegrid_world,
     name: *const c_char,
+    replace: bool,
 ) -> bytegrid_status {
     guard(|| {
-        let name = text(name, "name")?;
-        required(world, "world")?.writer.idle(|world| world.tag(name).map(drop))
+        let (name, tag) =
+            (text(name, "name")?, if replace { World::replace_tag } else { World::tag });
+        required(world, "world")?.writer.idle(|world| tag(world, name).map(drop))
     })
 }
 
@@ -117,8 +120,33 @@ pub unsafe extern "C" fn bytegrid_as_of(
     })
 }
 
+/// Gives the same commit with no history and no tags, so that a backup or the bytes of it have none. Free it
+/// with bytegrid_view_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bytegrid_without_past(
+    snapshot: *const bytegrid_view,
+    present: *mut *mut bytegrid_view,
+) -> bytegrid_status {
+    give_handle(present, "present", || Ok(committed(snapshot, "snapshot")?.without_past().into()))
+}
+
+/// Copies the name of a layer that a past snapshot lacks, because it is left out of history, to `name`, which
+/// has room for 256 bytes. `index` counts those layers from 0. Past the last, it returns BYTEGRID_NONE.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn bytegrid_layer_left_out_at(
+    snapshot: *const bytegrid_view,
+    index: usize,
+    name: *mut c_char,
+) -> bytegrid_status {
+    guard(|| {
+        let found = committed(snapshot, "snapshot")?.layers_left_out().nth(index);
+        output(name.cast(), "name")?.write(name_field(found.ok_or_else(Failure::none)?));
+        Ok(())
+    })
+}
+
 /// Makes the selected parts as they were in `earlier`, whatever has happened to them since. A layer that is
-/// left out of history is skipped, unless `earlier` is a tag.
+/// left out of history is skipped, unless `earlier` is a tag: bytegrid_layer_left_out_at names those.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bytegrid_restore(
     transaction: *mut bytegrid_transaction,

@@ -35,15 +35,15 @@ pub struct bytegrid_rules {
     /// The side of the square that moves: 1 by default.
     pub width: u32,
     /// Four costs, one for each terrain, where 0 bars it. By default only grass can be entered.
-    pub terrain_costs: *const u8,
-    /// Where not to go. Each is a layer that is not zero there, a test such as "heat>65", or a flag.
+    pub terrain: *const u8,
+    /// Where not to go. Each is a layer that is not zero there, a flag's name, or a test such as "heat>65".
     pub avoid: *const *const c_char,
     /// The length of `avoid`.
     pub avoid_count: usize,
     /// The layers whose values are the cost of a step.
-    pub cost_layers: *const *const c_char,
-    /// The length of `cost_layers`.
-    pub cost_layer_count: usize,
+    pub cost: *const *const c_char,
+    /// The length of `cost`.
+    pub cost_count: usize,
     /// The area that routes stay in.
     pub area: *const bytegrid_area,
     /// The most cells that one search may visit before it returns BYTEGRID_ERROR_LIMIT.
@@ -72,7 +72,8 @@ pub unsafe extern "C" fn bytegrid_searcher_new(
 /// Finds the cheapest route from `start` to any of the goals. If there is none, it returns BYTEGRID_NONE.
 ///
 /// The route's cells, with both ends, go to `cells`, which has room for `capacity`. `count` gets how many
-/// there are, also with BYTEGRID_ERROR_SHORT_BUFFER. `cost` is optional.
+/// there are, also with BYTEGRID_ERROR_SHORT_BUFFER. `cost` is optional. So is `reached`, which gets the index
+/// of the goal that the route came to.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bytegrid_route(
     searcher: *mut bytegrid_searcher,
@@ -84,6 +85,7 @@ pub unsafe extern "C" fn bytegrid_route(
     capacity: usize,
     count: *mut usize,
     cost: *mut f64,
+    reached: *mut usize,
 ) -> bytegrid_status {
     reading(view, |view| {
         let (handle, count) = (required(searcher, "searcher")?, output(count, "count")?);
@@ -95,6 +97,7 @@ pub unsafe extern "C" fn bytegrid_route(
         let route = handle.searcher.lock().map_err(broken)?.route(view, start, goal)?;
         let route = route.ok_or_else(Failure::none)?;
         give_if_wanted(cost, route.cost);
+        give_if_wanted(reached, route.reached);
         give_list(route.cells.into_iter().map(Into::into), (cells, capacity, "cells"), count)
     })
 }
@@ -108,7 +111,7 @@ pub unsafe extern "C" fn bytegrid_searcher_free(searcher: *mut bytegrid_searcher
 unsafe fn rules_of(view: &View, given: &bytegrid_rules) -> Result<Rules> {
     let mut movement =
         Movement::new().diagonal(given.diagonal).through_blocks(given.through_blocks);
-    let costs = given.terrain_costs.cast::<[u8; 4]>().as_ref();
+    let costs = given.terrain.cast::<[u8; 4]>().as_ref();
     for (terrain, &cost) in Terrain::ALL.into_iter().zip(costs.into_iter().flatten()) {
         movement = if cost == 0 { movement.avoid(terrain) } else { movement.enter(terrain, cost) };
     }
@@ -116,6 +119,6 @@ unsafe fn rules_of(view: &View, given: &bytegrid_rules) -> Result<Rules> {
     for feature in texts(given.avoid, given.avoid_count, "rules->avoid")? {
         rules = rules.avoid(Feature::parse(view, feature)?);
     }
-    let layers = texts(given.cost_layers, given.cost_layer_count, "rules->cost_layers")?;
+    let layers = texts(given.cost, given.cost_count, "rules->cost")?;
     Ok(layers.into_iter().fold(rules, Rules::cost_layer))
 }

@@ -30,11 +30,11 @@ pub const BYTEGRID_PART_METADATA: bytegrid_parts = 32;
 pub struct bytegrid_selection {
     /// The sizeof this struct.
     pub size: usize,
-    /// Optional: only what is in this area or touches it, and so no metadata.
+    /// Optional: only what is in this area or touches it, and no metadata but that named in `metadata`.
     pub area: *const bytegrid_area,
     /// The parts to leave out.
     pub without: bytegrid_parts,
-    /// The names of the only layers to take in, unless there are none.
+    /// Optional: the names of the only layers to take in. NULL means all, and an empty list means none.
     pub layers: *const *const c_char,
     /// The length of `layers`.
     pub layer_count: usize,
@@ -42,6 +42,10 @@ pub struct bytegrid_selection {
     pub without_layers: *const *const c_char,
     /// The length of `without_layers`.
     pub without_layer_count: usize,
+    /// Optional: the names of the only metadata to take in.
+    pub metadata: *const *const c_char,
+    /// The length of `metadata`.
+    pub metadata_count: usize,
 }
 
 unsafe impl Growable for bytegrid_selection {}
@@ -55,13 +59,17 @@ pub(crate) unsafe fn selection_of(selection: *const bytegrid_selection) -> Resul
     }
     let mut selection = optional_area(given.area)?.map_or_else(Selection::all, Selection::area);
     for (bit, part) in PARTS.into_iter().enumerate() {
-        if given.without & 1 << bit != 0 || part == Part::Layers && given.layer_count > 0 {
+        let is_listed = part == Part::Layers && !given.layers.is_null()
+            || part == Part::Metadata && !given.metadata.is_null();
+        if given.without & 1 << bit != 0 || is_listed {
             selection = selection.without(part);
         }
     }
     let wanted = texts(given.layers, given.layer_count, "selection->layers")?;
     let unwanted =
         texts(given.without_layers, given.without_layer_count, "selection->without_layers")?;
+    let metadata = texts(given.metadata, given.metadata_count, "selection->metadata")?;
+    selection = metadata.into_iter().fold(selection, Selection::with_metadata);
     selection = wanted.into_iter().fold(selection, Selection::with_layer);
     Ok(unwanted.into_iter().fold(selection, Selection::without_layer))
 }

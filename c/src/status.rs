@@ -53,7 +53,17 @@ pub enum bytegrid_status {
     /// The operating system refused something.
     BYTEGRID_ERROR_IO = -17,
     /// The library has a bug, and panicked. A transaction that the call was using is rolled back.
-    BYTEGRID_ERROR_PANIC = -18,
+    BYTEGRID_ERROR_INTERNAL = -18,
+    /// A write failed in a way that leaves the file's state unknown. Close the world, and open it again.
+    BYTEGRID_ERROR_POISONED = -19,
+    /// The world was closed with every commit stored, but its file could not be made smaller.
+    BYTEGRID_ERROR_NOT_COMPACTED = -20,
+}
+
+/// Returns the version of the library that is loaded, such as "2.0.0". The text lasts for ever.
+#[unsafe(no_mangle)]
+pub extern "C" fn bytegrid_library_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
 thread_local! {
@@ -94,7 +104,7 @@ impl Failure {
     fn from_panic(panic: &(dyn Any + Send)) -> Self {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("it left no message");
-        Self::new(BYTEGRID_ERROR_PANIC, format!("bytegrid panicked, which is a bug: {text}"))
+        Self::new(BYTEGRID_ERROR_INTERNAL, format!("bytegrid panicked, which is a bug: {text}"))
     }
 
     #[cold]
@@ -111,11 +121,11 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error.kind() {
-            _ if matches!(error, Error::UpdateGap { .. }) => BYTEGRID_ERROR_UPDATE_GAP,
-            _ if matches!(error, Error::Diverged { .. }) => BYTEGRID_ERROR_DIVERGED,
             ErrorKind::NoSuchLayer => BYTEGRID_ERROR_NO_SUCH_LAYER,
             ErrorKind::State => BYTEGRID_ERROR_STATE,
             ErrorKind::Conflict => BYTEGRID_ERROR_CONFLICT,
+            ErrorKind::UpdateGap => BYTEGRID_ERROR_UPDATE_GAP,
+            ErrorKind::Diverged => BYTEGRID_ERROR_DIVERGED,
             ErrorKind::Format => BYTEGRID_ERROR_FORMAT,
             ErrorKind::Damaged => BYTEGRID_ERROR_DAMAGED,
             ErrorKind::Limit => BYTEGRID_ERROR_LIMIT,
@@ -123,6 +133,8 @@ impl From<Error> for Failure {
             ErrorKind::AlreadyExists => BYTEGRID_ERROR_ALREADY_EXISTS,
             ErrorKind::InUse => BYTEGRID_ERROR_IN_USE,
             ErrorKind::Io => BYTEGRID_ERROR_IO,
+            ErrorKind::Poisoned => BYTEGRID_ERROR_POISONED,
+            ErrorKind::NotCompacted => BYTEGRID_ERROR_NOT_COMPACTED,
             _ => BYTEGRID_ERROR_INVALID,
         };
         Self::new(status, error.to_string())

@@ -34,7 +34,7 @@ macro_rules! if_number {
     };
 }
 
-/// Copies one value for each cell of `area` to `values`, which has room for `size` bytes.
+/// Copies one value for each cell of `area` to `values`, which has room for `capacity` bytes.
 ///
 /// `value_type` must be the layer's. `side` chooses an edge of each cell in an edge layer, and is
 /// BYTEGRID_SIDE_NONE in any other. The layer "" is the cells themselves, as BYTEGRID_TYPE_U8: the terrain
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn bytegrid_read(
     side: bytegrid_side,
     value_type: bytegrid_type,
     values: *mut c_void,
-    size: usize,
+    capacity: usize,
 ) -> bytegrid_status {
     reading(view, |view| {
         let name = text(layer, "layer")?;
@@ -55,19 +55,20 @@ pub unsafe extern "C" fn bytegrid_read(
             if side == BYTEGRID_SIDE_NONE && !name.is_empty() && let Ok(layer) = view.layer::<T>(name) {
                 let area = area.checked()?;
                 let needed = area.cell_count().saturating_mul(size_of::<T>() as u64);
-                if let Ok(values) = bytemuck::try_cast_slice_mut(buffer((values, size, "values"), needed)?) {
+                if let Ok(values) = bytemuck::try_cast_slice_mut(buffer((values, capacity, "values"), needed)?) {
                     return Ok(view.read_into(area, layer, values)?);
                 }
             }
         });
         let (area, layer) = (area.checked()?, find_layer(view, layer, value_type)?);
         let needed = area.cell_count().saturating_mul(layer.value_type().size() as u64);
-        let values = buffer((values, size, "values"), needed)?;
+        let values = buffer((values, capacity, "values"), needed)?;
         Ok(layer.side(optional_side(side)?).read(view, area, values)?)
     })
 }
 
-/// Writes one value to each cell of `area`. The arguments are those of bytegrid_read.
+/// Writes one value to each cell of `area`. `values` has `size` bytes, and the other arguments are those of
+/// bytegrid_read.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bytegrid_write(
     transaction: *mut bytegrid_transaction,

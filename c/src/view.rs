@@ -110,7 +110,8 @@ pub unsafe extern "C" fn bytegrid_extent(
     })
 }
 
-/// Gives the bytes of a .bworld file that holds the snapshot. Free them with bytegrid_bytes_free.
+/// Gives the bytes of a .bworld file that holds the snapshot, with its history and tags. Free them with
+/// bytegrid_bytes_free.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bytegrid_to_bytes(
     snapshot: *const bytegrid_view,
@@ -123,8 +124,8 @@ pub unsafe extern "C" fn bytegrid_to_bytes(
     })
 }
 
-/// Saves the snapshot as a .bworld file, which appears whole and durable or not at all. A file that exists
-/// is an error, unless `replace` is true. The world's writer may go on meanwhile.
+/// Saves the snapshot, with its history and tags, as a .bworld file, which appears whole and durable or not
+/// at all. A file that exists is an error, unless `replace` is true. The world's writer may go on meanwhile.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn bytegrid_backup(
     snapshot: *const bytegrid_view,

@@ -31,7 +31,12 @@ static void nulls_for_handles(void) {
     IS_NULL(bytegrid_sync(NULL), "world");
     IS_NULL(bytegrid_upkeep_error(NULL), "world");
     IS_NULL(bytegrid_world_close(NULL), "world");
-    IS_NULL(bytegrid_tag(NULL, "a"), "world");
+    IS_NULL(bytegrid_forget_before(NULL, NULL), "revision");
+    IS_NULL(bytegrid_oldest_commit(NULL, NULL), "commit");
+    IS_NULL(bytegrid_without_past(NULL, NULL), "present");
+    IS_NULL(bytegrid_layer_left_out_at(NULL, 0, NULL), "snapshot");
+    IS_NULL(bytegrid_changes_inverted(NULL, NULL), "inverted");
+    IS_NULL(bytegrid_tag(NULL, "a", false), "world");
     IS_NULL(bytegrid_delete_tag(NULL, "a"), "world");
     IS_NULL(bytegrid_apply_update(NULL, &word, 8), "world");
 
@@ -67,7 +72,7 @@ static void nulls_for_handles(void) {
     IS_NULL(bytegrid_block_data(NULL, cell, &word, 8, &count), "view");
     IS_NULL(bytegrid_metadata(NULL, "a", &word, 8, &count), "view");
     IS_NULL(bytegrid_searcher_new(NULL, NULL, &searcher), "view");
-    IS_NULL(bytegrid_route(NULL, NULL, cell, &cell, 1, &cell, 1, &count, NULL), "view");
+    IS_NULL(bytegrid_route(NULL, NULL, cell, &cell, 1, &cell, 1, &count, NULL, NULL), "view");
     IS_NULL(bytegrid_changes_since(NULL, NULL, NULL, &changes), "earlier");
     IS_NULL(bytegrid_commit_number(NULL, &word), "snapshot");
     IS_NULL(bytegrid_to_bytes(NULL, &bytes), "snapshot");
@@ -120,7 +125,7 @@ static void other_nulls(bytegrid_transaction *tx, const bytegrid_view *view) {
     IS_NULL(bytegrid_layer_at(view, 0, NULL), "info");
     IS_NULL(bytegrid_apply(tx, NULL, false), "changes");
     IS_NULL(bytegrid_searcher_new(view, &rules, &searcher), "rules->avoid");
-    IS_NULL(bytegrid_route(NULL, view, AT(0, 0), NULL, 0, NULL, 0, &count, NULL), "searcher");
+    IS_NULL(bytegrid_route(NULL, view, AT(0, 0), NULL, 0, NULL, 0, &count, NULL, NULL), "searcher");
 
     // A file is not made if there is nowhere to put its handle.
     IS_NULL(bytegrid_world_open("unwanted.bworld", BYTEGRID_MODE_CREATE, NULL, NULL), "world");
@@ -199,7 +204,7 @@ static void finished_transactions(bytegrid_world *world) {
     bytegrid_area extent;
     OK(bytegrid_transaction_view(old, &view));
     FAILS(bytegrid_begin(world, &next), STATE, "open transaction");
-    FAILS(bytegrid_tag(world, "now"), STATE, "open transaction");
+    FAILS(bytegrid_tag(world, "now", false), STATE, "open transaction");
     OK(bytegrid_commit(old, BYTEGRID_COMMIT_LAZY, NULL));
     FAILS(bytegrid_fill(old, CELL, BYTEGRID_TERRAIN_LAVA), STATE, "finished");
 
@@ -219,7 +224,7 @@ static void finished_transactions(bytegrid_world *world) {
 static void a_panic_rolls_back(bytegrid_world *world) {
     bytegrid_transaction *tx = begin(world);
     OK(bytegrid_fill(tx, AREA(1, 1, 1, 1), BYTEGRID_TERRAIN_LAVA));
-    FAILS(bytegrid_test_panic(tx), PANIC, "the test asked for it");
+    FAILS(bytegrid_test_panic(tx), INTERNAL, "the test asked for it");
     FAILS(bytegrid_commit(tx, BYTEGRID_COMMIT_LAZY, NULL), STATE, "finished");
 
     bytegrid_transaction *next = begin(world);

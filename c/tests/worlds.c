@@ -30,7 +30,7 @@ static void every_type_keeps_its_bytes(bytegrid_world *world) {
         OK(bytegrid_read(view, AREA(-2, 0, 4, 1), "any", ON_CELLS, type, found + 1, 4 * size)); // not aligned
         ASSERT(memcmp(found + 1, expected, 4 * size) == 0);
         OK(bytegrid_layer_at(view, 0, &info));
-        ASSERT(info.value_type == type && !info.on_edges);
+        ASSERT(info.value_type == type && !info.edges);
         OK(bytegrid_remove_layer(tx, "any"));
         NONE(bytegrid_layer_at(view, 0, &info));
     }
@@ -84,7 +84,7 @@ static void blocks_have_kinds_and_data(bytegrid_world *world) {
     OK(bytegrid_blocks_in(view, AREA(0, 21, 11, 1), &origin, 1, &count));
     OK(bytegrid_block_at(view, origin, &block));
     ASSERT(count == 1 && origin.x == 11 && block.origin.x == 11 && block.origin.y == 20);
-    ASSERT(block.id == id && strcmp(block.kind, "sofa") == 0 && same_area(block.bounds, AREA(10, 20, 3, 2)));
+    ASSERT(block.id == id && strcmp(block.kind, "sofa") == 0 && same_area(block.area, AREA(10, 20, 3, 2)));
     OK(bytegrid_remove_block(tx, origin));
     NONE(bytegrid_remove_block(tx, origin));
     NONE(bytegrid_block_at(view, origin, &block));
@@ -107,7 +107,7 @@ static void changes_are_selected_undone_and_redone(bytegrid_world *world) {
     const char *ore = "ore";
     bytegrid_view *before = snapshot(world);
     bytegrid_transaction *tx = begin(world);
-    bytegrid_changes *changes;
+    bytegrid_changes *changes, *inverted;
     OK(bytegrid_fill(tx, AREA(0, 0, 1, 1), BYTEGRID_TERRAIN_LAVA));
     OK(bytegrid_add_layer(tx, "ore", BYTEGRID_TYPE_U8, NULL, false));
     OK(bytegrid_add_layer(tx, "oil", BYTEGRID_TYPE_U8, NULL, false));
@@ -119,15 +119,24 @@ static void changes_are_selected_undone_and_redone(bytegrid_world *world) {
     ASSERT(changed_areas(now, before, (bytegrid_selection){.area = &AREA(400, 0, 200, 1)}) == 1);
     ASSERT(changed_areas(now, before, (bytegrid_selection){.without = BYTEGRID_PART_LAYERS}) == 1);
     ASSERT(changed_areas(now, before, (bytegrid_selection){.without = BYTEGRID_PART_CELLS, .layers = &ore, .layer_count = 1}) == 1);
+    ASSERT(changed_areas(now, before, (bytegrid_selection){.without = BYTEGRID_PART_CELLS, .layers = &ore, .layer_count = 0}) == 0);
     ASSERT(changed_areas(now, before, (bytegrid_selection){.without_layers = &ore, .without_layer_count = 1}) == 2);
 
     OK(bytegrid_changes_since(now, before, NULL, &changes));
+    OK(bytegrid_changes_inverted(changes, &inverted));
     for (int undo = 1; undo >= 0; undo--) {
         tx = begin(world);
-        OK(bytegrid_apply(tx, changes, undo));
+        OK(bytegrid_apply(tx, undo ? inverted : changes, false));
         commit(tx);
         ASSERT(terrain(world, 0, 0) == (undo ? BYTEGRID_TERRAIN_GRASS : BYTEGRID_TERRAIN_LAVA));
     }
+    tx = begin(world);
+    OK(bytegrid_fill(tx, AREA(0, 0, 1, 1), BYTEGRID_TERRAIN_ROCK));
+    FAILS(bytegrid_apply(tx, inverted, false), CONFLICT, "(0, 0)");
+    OK(bytegrid_apply(tx, inverted, true));
+    commit(tx);
+    ASSERT(terrain(world, 0, 0) == BYTEGRID_TERRAIN_GRASS);
+    bytegrid_changes_free(inverted);
     bytegrid_changes_free(changes);
     bytegrid_view_free(before);
     bytegrid_view_free(now);
@@ -138,7 +147,7 @@ static void a_tag_can_be_restored(bytegrid_world *world) {
     bytegrid_selection corner = {.size = sizeof corner, .area = &AREA(0, 0, 1, 1)};
     bytegrid_tag_info tag = {.size = sizeof tag};
     bytegrid_view *then;
-    OK(bytegrid_tag(world, "dawn"));
+    OK(bytegrid_tag(world, "dawn", false));
     bytegrid_transaction *tx = begin(world);
     OK(bytegrid_fill(tx, AREA(0, 0, 2, 1), BYTEGRID_TERRAIN_LAVA));
     commit(tx);
@@ -151,6 +160,11 @@ static void a_tag_can_be_restored(bytegrid_world *world) {
     OK(bytegrid_restore(tx, &corner, then));
     commit(tx);
     ASSERT(terrain(world, 0, 0) == BYTEGRID_TERRAIN_GRASS && terrain(world, 1, 0) == BYTEGRID_TERRAIN_LAVA);
+    FAILS(bytegrid_tag(world, "dawn", false), INVALID, "already names");
+    OK(bytegrid_tag(world, "dawn", true));
+    bytegrid_view_free(then);
+    OK(bytegrid_without_past(now, &then));
+    NONE(bytegrid_tag_at(then, 0, &tag));
     OK(bytegrid_delete_tag(world, "dawn"));
     FAILS(bytegrid_delete_tag(world, "dawn"), INVALID, "dawn");
     bytegrid_view_free(now);
@@ -200,9 +214,20 @@ static void history_is_listed_and_read(bytegrid_world *world) {
     OK(bytegrid_as_of(now, &first, &then));
     ASSERT(terrain_in(then, 3, 4) == BYTEGRID_TERRAIN_GRASS);
     NONE(bytegrid_layer_at(then, 0, &info));
+    OK(bytegrid_layer_left_out_at(then, 0, info.name));
+    ASSERT(strcmp(info.name, heat) == 0);
+    NONE(bytegrid_layer_left_out_at(then, 1, info.name));
     bytegrid_view_free(then);
     bytegrid_view_free(now);
 
+    OK(bytegrid_forget_before(world, &first));
+    now = snapshot(world);
+    OK(bytegrid_oldest_commit(now, &entry.commit));
+    ASSERT(entry.commit == 1);
+    bytegrid_view_free(now);
+
+    keep.none = true;
+    FAILS(bytegrid_keep_history(world, &keep), INVALID, "no limits");
     OK(bytegrid_keep_history(world, &(bytegrid_keep){.size = sizeof keep, .none = true}));
     now = snapshot(world);
     FAILS(bytegrid_as_of(now, &first, &then), INVALID, "not kept");
@@ -213,13 +238,13 @@ static void history_is_listed_and_read(bytegrid_world *world) {
 static double cost_under(const bytegrid_view *view, bytegrid_rules rules) {
     bytegrid_searcher *searcher;
     bytegrid_point cells[8];
-    size_t count;
+    size_t count, reached = 9;
     double cost = -1;
     rules.size = sizeof rules;
     rules.area = &AREA(0, 0, 4, 1);
     OK(bytegrid_searcher_new(view, &rules, &searcher));
-    bytegrid_status status = bytegrid_route(searcher, view, AT(0, 0), &AT(3, 0), 1, cells, 8, &count, &cost);
-    ASSERT(status == (count ? BYTEGRID_OK : BYTEGRID_NONE));
+    bytegrid_status status = bytegrid_route(searcher, view, AT(0, 0), &AT(3, 0), 1, cells, 8, &count, &cost, &reached);
+    ASSERT(status == (count ? BYTEGRID_OK : BYTEGRID_NONE) && reached == (count ? 0 : 9));
     bytegrid_searcher_free(searcher);
     return cost;
 }
@@ -238,9 +263,9 @@ static void an_imported_file_is_routed_by_the_rules(bytegrid_world *world) {
     commit(tx);
     bytegrid_view *view = snapshot(world);
     ASSERT(cost_under(view, (bytegrid_rules){0}) == -1);
-    ASSERT(cost_under(view, (bytegrid_rules){.terrain_costs = swimming}) == 7);
-    ASSERT(cost_under(view, (bytegrid_rules){.terrain_costs = swimming, .next_to = true}) == 6);
-    ASSERT(cost_under(view, (bytegrid_rules){.terrain_costs = anywhere, .cost_layers = &mud, .cost_layer_count = 1}) == 9);
+    ASSERT(cost_under(view, (bytegrid_rules){.terrain = swimming}) == 7);
+    ASSERT(cost_under(view, (bytegrid_rules){.terrain = swimming, .next_to = true}) == 6);
+    ASSERT(cost_under(view, (bytegrid_rules){.terrain = anywhere, .cost = &mud, .cost_count = 1}) == 9);
     bytegrid_view_free(view);
 }
 

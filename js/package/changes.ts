@@ -55,14 +55,19 @@ export class Changes extends Owner<ChangesHandle> {
     return new Changes(this.call((it) => it.selected(selection)));
   }
 
-  /** The cells whose bytes changed. An area is one cell, or a square of a wide fill. */
-  cells(): (Change<number> & { area: Area })[] {
-    return this.call((it) => it.cells());
+  /** Yields each cell whose byte changed, as `readCells` gives the bytes. */
+  cells(): Generator<Change<number> & { cell: Point }> {
+    return eachCell(this.call((it) => it.cells()));
   }
 
-  /** Like `cells`, for a layer. In an edge layer, each entry has a side. */
-  values(layer: string): (Change<Value> & { area: Area; side: Side | null })[] {
-    return this.call((it) => it.values(layer));
+  /** Yields each value of a layer that changed. */
+  values(layer: string): Generator<Change<Value> & { cell: Point }> {
+    return eachCell(this.call((it) => it.values(layer, false)));
+  }
+
+  /** Yields each value of an edge layer that changed. */
+  edges(layer: string): Generator<Change<Value> & { cell: Point; side: Side }> {
+    return eachCell(this.call((it) => it.values(layer, true)));
   }
 
   /** Each wall that changed, of at most 2^22, and whether it now stands. */
@@ -83,5 +88,14 @@ export class Changes extends Owner<ChangesHandle> {
   /** Each entry of metadata that changed. */
   metadata(): (Change<Uint8Array | null> & { name: string })[] {
     return this.call((it) => it.metadata());
+  }
+}
+
+/** Yields an entry for each cell of its area, so that a wide fill takes no memory. */
+function* eachCell<T>(entries: [Area, T][]): Generator<T & { cell: Point }> {
+  for (const [[left, top, width, height], fields] of entries) {
+    for (let y = top; y < top + height; y++) {
+      for (let x = left; x < left + width; x++) yield { cell: [x, y], ...fields };
+    }
   }
 }

@@ -25,6 +25,8 @@ export type ErrorKind =
   | "inUse"
   /** The storage refused something, for example because it is full. */
   | "io"
+  /** A write or a flush failed, so what is stored is unknown. Close the world, and open it again. */
+  | "poisoned"
   /** A bug in bytegrid. Nothing works after it, until the page or the worker starts again. */
   | "internal";
 

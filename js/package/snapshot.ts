@@ -8,15 +8,9 @@ import {
   warnOfLayersLeftOut,
 } from "./history.js";
 import { readable, type Source } from "./storage.js";
-import type { Area, Selection } from "./types.js";
+import type { Selection } from "./types.js";
 import { View } from "./view.js";
 import { Handle } from "./wasm/bytegrid.js";
-
-export interface Merge {
-  conflicts: { message: string; layer: string | null; area: Area | null }[];
-  /** The changes to apply to our side. It is null if there are conflicts and no side is preferred. */
-  changes: Changes | null;
-}
 
 /** What a `Snapshot` and a `World` share: each stands for a commit, which for a world is its last. */
 export abstract class Committed extends View {
@@ -28,6 +22,11 @@ export abstract class Committed extends View {
   /** Which commit of which history this is. Equal versions have equal contents. */
   get version(): Uint8Array {
     return this.call((it) => it.version());
+  }
+
+  /** What a replica sends to its primary, to get an update. */
+  get replicaVersion(): Uint8Array {
+    return this.call((it) => it.replica_version());
   }
 
   /** A snapshot of this commit, which outlasts later commits. */
@@ -111,17 +110,6 @@ export class Snapshot extends Committed {
   static fromSource(source: Uint8Array | Blob | Source, options?: { cache?: number }): Snapshot {
     return new Snapshot(engine(() => Handle.from_source(readable(source), options)));
   }
-}
-
-/** Merges what two sides have each changed since `base`. `prefer` settles any conflicts. */
-export function merge(
-  base: Committed,
-  ours: Committed,
-  theirs: Committed,
-  prefer?: "ours" | "theirs",
-): Merge {
-  const found = engine(() => committed(ours).merge(committed(base), committed(theirs), prefer));
-  return { conflicts: found.conflicts, changes: found.changes && new Changes(found.changes) };
 }
 
 /** @internal */

@@ -108,7 +108,7 @@ export interface RouteOptions {
   /** A cost from 1 to 255 by terrain, or null for an obstacle. */
   terrain?: Partial<Record<Terrain, number | null>>;
   throughBlocks?: boolean;
-  /** Layers by name, tests such as "heat>65", and flags by number: no way is where one holds. */
+  /** Layers by name, tests such as "heat>65", and flags by name or number: no way is where one holds. */
   avoid?: string | number | readonly (string | number)[];
   /** Layers by whose value a step's cost is multiplied. An edge layer's is added. */
   cost?: string | readonly string[];
@@ -126,6 +126,8 @@ export interface Route {
   /** From the start to the goal, with both. */
   cells: Point[];
   cost: number;
+  /** The index of the goal that it came to. */
+  reached: number;
 }
 
 export type Format =

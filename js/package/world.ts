@@ -136,11 +136,6 @@ export class World extends Committed {
     this.call((it) => it.set_transaction_budget(bytes));
   }
 
-  /** What a replica sends to its primary, to get an update. */
-  get replicaVersion(): Uint8Array {
-    return this.call((it) => it.replica_version());
-  }
-
   /** Applies what `updateSince` or a `Publisher` gave, and returns whether the world was behind. */
   applyUpdate(update: Uint8Array): boolean {
     const wasBehind = this.call((it) => it.apply_update(update));
@@ -148,9 +143,12 @@ export class World extends Committed {
     return wasBehind;
   }
 
-  /** Keeps the last commit whole under a name, for `asOf`. The tag is durable at once. */
-  tag(name: string): void {
-    this.call((it) => it.tag(name));
+  /**
+   * Keeps the last commit whole under a name, for `asOf`, and returns its number. The tag is durable at
+   * once. With `replace`, a name that is in use moves to this commit, in one step.
+   */
+  tag(name: string, options?: { replace?: boolean }): number {
+    return this.call((it) => it.tag(name, options));
   }
 
   deleteTag(name: string): void {
@@ -162,10 +160,10 @@ export class World extends Committed {
    * and is how a world starts. `maxSize` is in bytes. The past of `exceptLayers` is kept only at tags.
    */
   keepHistory(
-    lasting: "all" | "none" | number,
+    keep: "all" | "none" | number,
     options?: { maxSize?: number; exceptLayers?: string | readonly string[] },
   ): void {
-    this.call((it) => it.keep_history(lasting, options));
+    this.call((it) => it.keep_history(keep, options));
     this.#upkeep?.wake();
   }
 

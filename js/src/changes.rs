@@ -55,7 +55,7 @@ impl ChangesHandle {
 
     pub fn cells(&self) -> JsValue {
         list(self.0.cell_entries().map(|(area, old, new)| {
-            object! { area: area, before: old.to_byte(), after: new.to_byte() }
+            (area, object! { before: old.to_byte(), after: new.to_byte() })
         }))
     }
 
@@ -67,13 +67,11 @@ impl ChangesHandle {
         Ok(list(self.0.walls().map(|(cell, side, on)| object! { cell: cell, side: side, on: on })))
     }
 
-    /// A layer that was made again counts as the new one.
-    pub fn values(&self, layer: &JsValue) -> Result<JsValue> {
-        let name = layer.to::<String>()?;
-        let change = self.0.layers().iter().rfind(|change| change.name() == name);
-        let entries = change.into_iter().flat_map(|change| change.entries());
-        Ok(list(entries.map(|(area, side, old, new)| {
-            object! { area: area, side: side, before: old, after: new }
+    pub fn values(&self, layer: &JsValue, on_edges: bool) -> Result<JsValue> {
+        let entries = self.0.layer_entries(&layer.to::<String>()?, on_edges)?;
+        Ok(list(entries.map(|(area, side, old, new)| match side {
+            Some(side) => (area, object! { side: side, before: old, after: new }),
+            None => (area, object! { before: old, after: new }),
         })))
     }
 

@@ -17,17 +17,18 @@ pub struct Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let kind = match error.kind() {
-            _ if matches!(error, Error::UpdateGap { .. }) => "updateGap",
-            _ if matches!(error, Error::Diverged { .. }) => "diverged",
             ErrorKind::NoSuchLayer => "noSuchLayer",
             ErrorKind::State => "state",
             ErrorKind::Conflict => "conflict",
+            ErrorKind::UpdateGap => "updateGap",
+            ErrorKind::Diverged => "diverged",
             ErrorKind::Format => "format",
             ErrorKind::Damaged => "damaged",
             ErrorKind::Limit => "limit",
             ErrorKind::OutOfMemory => "outOfMemory",
             ErrorKind::InUse => "inUse",
             ErrorKind::Io => "io",
+            ErrorKind::Poisoned => "poisoned",
             _ => "invalid",
         };
         Self { kind, message: error.to_string() }

@@ -14,17 +14,17 @@ use crate::records::{ToJs, list, object};
 
 #[wasm_bindgen]
 impl Handle {
-    pub fn keep_history(&self, lasting: &JsValue, options: &JsValue) -> Result {
+    pub fn keep_history(&self, how_long: &JsValue, options: &JsValue) -> Result {
         let options = Options::new(options, &["maxSize", "exceptLayers"])?;
         let keep =
-            match lasting.as_string().as_deref() {
+            match how_long.as_string().as_deref() {
                 Some("none") if options.0.is_empty() => {
                     return self.idle(|world| world.keep_history(None));
                 }
                 Some("none") => return Err(invalid("\"none\" takes no options")),
                 Some("all") => Keep::all(),
-                _ => Keep::for_time(lasting.to().map_err(|_| {
-                    refusal(lasting, "\"all\", \"none\" or a number of milliseconds")
+                _ => Keep::for_time(how_long.to().map_err(|_| {
+                    refusal(how_long, "\"all\", \"none\" or a number of milliseconds")
                 })?),
             };
         let keep = options.get("maxSize")?.into_iter().fold(keep, Keep::at_most);

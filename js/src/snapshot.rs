@@ -57,18 +57,25 @@ impl Handle {
     }
 
     /// `self` is our side.
-    pub fn merge(&self, base: &Self, theirs: &Self, prefer: &JsValue) -> Result<JsValue> {
-        let merged = merge(&base.committed()?, &self.committed()?, &theirs.committed()?)?;
-        let conflicts = merged.conflicts().iter().map(|conflict| {
-            object! { message: conflict.to_string(), layer: conflict.layer(), area: conflict.area() }
-        });
-        let changes = match prefer.to::<Option<_>>()? {
-            None if !merged.conflicts().is_empty() => JsValue::NULL,
-            side => {
-                ChangesHandle::from(merged.changes(side.unwrap_or(world::Prefer::Ours))?).into()
-            }
-        };
-        Ok(object! { conflicts: list(conflicts), changes: changes })
+    pub fn merge(&self, base: &Self, theirs: &Self) -> Result<MergeHandle> {
+        Ok(MergeHandle(merge(&base.committed()?, &self.committed()?, &theirs.committed()?)?))
+    }
+}
+
+#[wasm_bindgen]
+pub struct MergeHandle(world::Merge);
+
+#[wasm_bindgen]
+impl MergeHandle {
+    pub fn conflicts(&self) -> JsValue {
+        list(self.0.conflicts().iter().map(|conflict| {
+            object! { text: conflict.to_string(), layer: conflict.layer(), area: conflict.area() }
+        }))
+    }
+
+    pub fn changes(&self, options: &JsValue) -> Result<ChangesHandle> {
+        let prefer = Options::new(options, &["prefer"])?.get::<world::Prefer>("prefer")?;
+        Ok(self.0.changes(prefer)?.into())
     }
 }
 

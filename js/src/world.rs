@@ -9,6 +9,7 @@ use crate::args::{Argument, Bytes, Options};
 use crate::errors::{Failure, Result, failure, invalid};
 use crate::files::{HostFile, Storage, seed};
 use crate::handle::Handle;
+use crate::records::ToJs;
 use crate::snapshot::world_options;
 
 #[wasm_bindgen]
@@ -51,9 +52,10 @@ impl Handle {
         self.idle(|world| world.apply_update(&update))
     }
 
-    pub fn tag(&self, name: &JsValue) -> Result {
-        let name = name.to::<String>()?;
-        self.idle(|world| world.tag(&name).map(drop))
+    pub fn tag(&self, name: &JsValue, options: &JsValue) -> Result<JsValue> {
+        let (name, options) = (name.to::<String>()?, Options::new(options, &["replace"])?);
+        let tag = if options.is_set("replace")? { World::replace_tag } else { World::tag };
+        Ok(self.idle(|world| tag(world, &name))?.to_js())
     }
 
     pub fn delete_tag(&self, name: &JsValue) -> Result {

@@ -31,10 +31,12 @@ export function worldWith(edit) {
   return world;
 }
 
-/** Runs an action of `peer/`, which is built on the native crate, and returns its answer. */
+/** The path of a program that `.ci/js` has built on the native crate. */
+export const nativeProgram = (name) => inPackage(`../target/js/cargo/debug/bytegrid-${name}`);
+
+/** Runs an action of `peer/`, and returns its answer. */
 export function native(action, path, input = "") {
-  const peer = process.env.BYTEGRID_PEER ?? inPackage("../target/js/cargo/debug/bytegrid-peer");
-  return execFileSync(peer, [action, path], { input });
+  return execFileSync(nativeProgram("peer"), [action, path], { input });
 }
 
 /** The path of the browser, which is `chromium` on the PATH unless CHROMIUM names it. */

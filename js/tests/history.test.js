@@ -44,7 +44,7 @@ test("the log tells who changed what", () => {
   const [newest, older] = world.log([1, 0, 1, 1]);
   const fields = { commit: 2, time: at(2), author: "mallory", note: "lava", tags: ["burning"] };
   assert.deepEqual({ ...older }, fields);
-  assert.deepEqual(newest.changes().cells(), [{ area: [1, 0, 1, 1], before: 2, after: 1 }]);
+  assert.deepEqual([...newest.changes().cells()], [{ cell: [1, 0], before: 2, after: 1 }]);
 
   const found = (options) => commits(world.log(undefined, options));
   assert.deepEqual(found({ author: "mallory", limit: 2 }), [4, 2]);

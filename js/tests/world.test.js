@@ -124,9 +124,8 @@ test("walls, edges, blocks and data are listed as changes, which can be undone",
 
   const changes = Changes.fromBytes(world.changesSince(before).toBytes());
   assert.deepEqual(changes.walls(), [{ cell: [0, -1], side: "down", on: true }]);
-  assert.deepEqual(changes.values("doors"), [
-    { area: [-1, 0, 1, 1], side: "right", before: 0, after: 7 },
-  ]);
+  assert.deepEqual([...changes.edges("doors")], [{ cell: [-1, 0], side: "right", before: 0, after: 7 }]);
+  refuses("invalid", /edge layer/, () => changes.values("doors"));
   assert.equal(changes.blocks()[0].after.kind, "stove");
   assert.equal(text(changes.data()[0].after), "héllo");
   assert.deepEqual(changes.selected({ metadata: false }).metadata(), []);
@@ -142,6 +141,8 @@ test("a tag keeps a commit, also in the world's bytes", () => {
   assert.deepEqual([...copy.tags], [["before", 1]]);
   copy.transaction((tx) => tx.restore([0, 0, 1, 1], copy.asOf("before")));
   assert.deepEqual([...copy.read(ROW, "heat"), copy.asOf(1).value([-1, 0], "heat")], [90, 20, 20]);
+  refuses("invalid", /already names commit 1/, () => copy.tag("before"));
+  assert.deepEqual([copy.tag("before", { replace: true }), ...copy.tags], [3, ["before", 3]]);
   copy.deleteTag("before");
   refuses("invalid", /before/, () => copy.asOf("before"));
 });
@@ -151,9 +152,10 @@ test("a merge takes both sides, and settles a conflict only when told how", () =
   const [ours, theirs] = [World.fork(base), World.fork(base)];
   ours.transaction((tx) => tx.setTerrain([0, 0], "lava"));
   theirs.transaction((tx) => tx.fill(ROW, "water"));
-  const { conflicts, changes } = merge(base, ours, theirs);
-  assert.deepEqual([conflicts.map(({ area }) => area), changes], [[[0, 0, 1, 1]], null]);
-  ours.transaction((tx) => tx.apply(merge(base, ours, theirs, "ours").changes));
+  const merged = merge(base, ours, theirs);
+  assert.deepEqual(merged.conflicts.map(({ area }) => area), [[0, 0, 1, 1]]);
+  refuses("conflict", /the terrain of cell \(0, 0\)/, () => merged.changes());
+  ours.transaction((tx) => tx.apply(merged.changes({ prefer: "ours" })));
   assert.deepEqual([...ours.readCells(ROW)], [1, 2]);
 });
 
@@ -189,6 +191,7 @@ test("a route goes round walls and hot ground", () => {
   assert.equal(world.route([-100, 0], [200, 0]).cost, 300);
   assert.equal(world.route([-100, 0], [200, 0], { avoid: "heat>65" }).cost, 302);
   assert.equal(world.route([0, 0], [5, 5]), null);
+  assert.equal(world.route([-100, 0], [[200, 0], [-90, 0]]).reached, 1);
   assert.deepEqual(
     world.route(
       [0, 0],

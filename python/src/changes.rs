@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use crate::args::{AreaTuple, Arg, area_tuple};
-use crate::errors::{Result, detached, invalid};
+use crate::errors::{Result, detached};
 use crate::records::{Object, block as block_record, call, record};
 
 type PointTuple = (i32, i32);
@@ -79,7 +79,7 @@ impl Changes {
 
     /// Yields `cell, old, new` for each value of a layer that changed.
     fn values<'py>(&self, py: Python<'py>, layer: &str) -> Result<Object<'py>> {
-        let entries = self.entries(layer, false)?;
+        let entries = self.0.layer_entries(layer, false)?;
         let entry = |(area, _, old, new)| Ok((area_tuple(area), (item(py, old)?, item(py, new)?)));
         expand(py, entries.map(entry).collect::<Result<Vec<_>>>()?)
     }
@@ -92,7 +92,7 @@ impl Changes {
                 (side.map(|side| side.to_string()), item(py, old)?, item(py, new)?),
             ))
         };
-        expand(py, self.entries(layer, true)?.map(entry).collect::<Result<Vec<_>>>()?)
+        expand(py, self.0.layer_entries(layer, true)?.map(entry).collect::<Result<Vec<_>>>()?)
     }
 
     /// A list of `origin, old, new` for each block that came, went or changed. None is no block.
@@ -136,23 +136,6 @@ impl Changes {
 
     fn __bool__(&self) -> bool {
         !self.0.is_empty()
-    }
-}
-
-impl Changes {
-    /// Returns the entries of the layer with this name. A layer that was made again counts as the new one.
-    fn entries(&self, name: &str, on_edges: bool) -> Result<impl Iterator<Item = Entry>> {
-        let change = self.0.layers().iter().rfind(|change| change.name() == name);
-        let info = change.and_then(|change| change.after().or(change.before()));
-        if info.is_some_and(|info| info.on_edges() != on_edges) {
-            let cause = if on_edges {
-                "is no edge layer: use `values`"
-            } else {
-                "is an edge layer: use `edges`"
-            };
-            return Err(invalid(format!("{name:?} {cause}")));
-        }
-        Ok(change.into_iter().flat_map(|change| change.entries()))
     }
 }
 

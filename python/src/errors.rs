@@ -64,12 +64,12 @@ impl From<Error> for Failure {
             TransactionTooLarge { .. } => LimitError::new_err(
                 message + "; or raise World.transaction_budget, or use World.write_dask",
             ),
-            UpdateGap { .. } => UpdateGapError::new_err(message),
-            Diverged { .. } => DivergedError::new_err(message),
             other => match other.kind() {
                 ErrorKind::NoSuchLayer => NoSuchLayerError::new_err(message),
                 ErrorKind::State => StateError::new_err(message),
                 ErrorKind::Conflict => ConflictError::new_err(message),
+                ErrorKind::UpdateGap => UpdateGapError::new_err(message),
+                ErrorKind::Diverged => DivergedError::new_err(message),
                 ErrorKind::Format => FormatError::new_err(message),
                 ErrorKind::Damaged => DamagedError::new_err(message),
                 ErrorKind::Limit => LimitError::new_err(message),

@@ -180,15 +180,15 @@ pub fn time_of(object: &Object<'_>) -> Result<SystemTime> {
 }
 
 pub fn is_time(object: &Object<'_>) -> Result<bool> {
-    Ok(call(object.py(), HELPERS, "is_time", (object,))?.extract()?)
+    match object.extract::<&str>() {
+        Ok(text) => Ok(Revision::looks_like_a_time(text)),
+        Err(_) => Ok(call(object.py(), HELPERS, "is_datetime", (object,))?.extract()?),
+    }
 }
 
-/// Takes the entries of any iterable, and puts them newest first, as a revert needs them.
-pub fn newest_first(entries: &Object<'_>) -> PyResult<Vec<world::Entry>> {
-    let take = |item: PyResult<Object<'_>>| Ok(item?.cast::<Entry>()?.get().entry.clone());
-    let mut entries = entries.try_iter()?.map(take).collect::<PyResult<Vec<_>>>()?;
-    entries.sort_by_key(|entry| std::cmp::Reverse(entry.commit()));
-    Ok(entries)
+/// Takes the entries of any iterable.
+pub fn entries_of(entries: &Object<'_>) -> PyResult<Vec<world::Entry>> {
+    entries.try_iter()?.map(|item| Ok(item?.cast::<Entry>()?.get().entry.clone())).collect()
 }
 
 pub fn skipped(py: Python<'_>, item: world::Skipped) -> Result<Object<'_>> {

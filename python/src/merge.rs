@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 
 use crate::args::area_tuple;
 use crate::changes::Changes;
-use crate::errors::{ConflictError, Result, detached, invalid};
+use crate::errors::{Result, detached, invalid};
 use crate::records::{Object, record};
 use crate::snapshot::Committed;
 
@@ -47,14 +47,7 @@ impl Merge {
     /// If there are conflicts, this raises `ConflictError` unless `prefer` is "ours" or "theirs".
     #[pyo3(signature = (*, prefer=None))]
     fn changes(&self, py: Python<'_>, prefer: Option<&str>) -> Result<Changes> {
-        let prefer = match (prefer.map(side).transpose()?, self.0.conflicts()) {
-            (Some(side), _) => side,
-            (None, []) => Prefer::Ours,
-            (None, [first, ..]) => {
-                let message = format!("the two sides conflict, first in {first}: give `prefer`");
-                return Err(ConflictError::new_err(message).into());
-            }
-        };
+        let prefer = prefer.map(side).transpose()?;
         detached(py, || self.0.changes(prefer).map(Changes))
     }
 }

@@ -156,8 +156,12 @@ impl World {
     }
 
     /// Keeps the last commit under a name, durably, and returns its number. `as_of` reads it.
-    fn tag(&self, py: Python<'_>, name: &str) -> Result<u64> {
-        self.writer.idle(py, |world| world.tag(name))
+    ///
+    /// With `replace`, a name that is in use moves to this commit, in one step.
+    #[pyo3(signature = (name, *, replace=false))]
+    fn tag(&self, py: Python<'_>, name: &str, replace: bool) -> Result<u64> {
+        self.writer
+            .idle(py, |world| if replace { world.replace_tag(name) } else { world.tag(name) })
     }
 
     /// Deletes a tag. What only it needed is gone from the file after the next compaction.

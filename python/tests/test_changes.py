@@ -139,6 +139,9 @@ def test_a_tagged_commit_is_an_ordinary_snapshot_that_other_processes_can_find(t
         then = pickle.loads(pickle.dumps(world.as_of("day 1")))
         assert then.value((0, 0), "floors") == 1 and then.version == world.as_of(1).version
         assert then.to_dask("floors").sum().compute(scheduler="sync") == 1
+        with pytest.raises(bytegrid.InvalidError, match="already names"):
+            world.tag("day 1")
+        assert world.tag("day 1", replace=True) == world.commit == world.tags["day 1"]
         world.delete_tag("day 1")
         with pytest.raises(bytegrid.InvalidError, match="not kept"):
             world.as_of(1)

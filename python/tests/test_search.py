@@ -18,7 +18,7 @@ def river(tx):
 
 def test_a_route_is_rows_of_x_and_y(river):
     assert river.route((-2, 0), (2, 0)) is None
-    cells, cost = river.route((-2, 0), (2, 0), terrain={"water": 3})
+    cells, cost, _ = river.route((-2, 0), (2, 0), terrain={"water": 3})
     assert (cells.tolist(), cost) == ([[x, 0] for x in range(-2, 3)], 6)
     assert river.route(cells[0], [(2, 0), (-1, 1)], diagonal=True).cost == math.sqrt(2)
 

@@ -15,6 +15,10 @@ pub enum ErrorKind {
     State,
     /// The contents are not as the edit needs them: a block is in the way, or changes do not fit.
     Conflict,
+    /// An update follows on from one that was lost. Send the replica's version again.
+    UpdateGap,
+    /// No update can bring the replica up to date. Start it again from a new world.
+    Diverged,
     /// A file or a text is not in the right format, or a format cannot hold the contents.
     Format,
     /// Stored bytes are not as they were written.
@@ -29,6 +33,10 @@ pub enum ErrorKind {
     InUse,
     /// The operating system refused something, or the caller's reader or writer failed.
     Io,
+    /// A write failed in a way that leaves the file's state unknown. Open it again.
+    Poisoned,
+    /// A world was closed with every commit stored, but its file could not be made smaller.
+    NotCompacted,
 }
 
 impl Error {
@@ -41,9 +49,11 @@ impl Error {
             Occupied { .. } | OccupiedAt { .. } | KindConflict { .. } | FlagConflict { .. } => {
                 ErrorKind::Conflict
             }
-            ChangeConflict { .. } | PatchConflict { .. } | UpdateGap { .. } | Diverged { .. } => {
+            ChangeConflict { .. } | MergeConflict { .. } | PatchConflict { .. } => {
                 ErrorKind::Conflict
             }
+            UpdateGap { .. } => ErrorKind::UpdateGap,
+            Diverged { .. } => ErrorKind::Diverged,
             Parse { .. } | Lossy { .. } => ErrorKind::Format,
             BrokenBlock { .. } | BrokenBlockAt { .. } => ErrorKind::Damaged,
             TooLarge { .. } | TooLong { .. } | OutOfIds { .. } => ErrorKind::Limit,
@@ -58,7 +68,7 @@ impl Error {
             #[cfg(feature = "world")]
             NotAWorldFile { .. } => ErrorKind::Format,
             #[cfg(feature = "world")]
-            NotCompacted { cause } => cause.kind(),
+            NotCompacted { .. } => ErrorKind::NotCompacted,
             #[cfg(feature = "std")]
             Damaged { .. } => ErrorKind::Damaged,
             #[cfg(feature = "std")]
@@ -66,7 +76,9 @@ impl Error {
             #[cfg(feature = "std")]
             InUse { .. } => ErrorKind::InUse,
             #[cfg(feature = "std")]
-            Stream(_) | Io { .. } | Poisoned { .. } => ErrorKind::Io,
+            Stream(_) | Io { .. } => ErrorKind::Io,
+            #[cfg(feature = "std")]
+            Poisoned { .. } => ErrorKind::Poisoned,
             _ => ErrorKind::Invalid,
         }
     }

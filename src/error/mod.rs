@@ -149,6 +149,11 @@ pub enum Error {
     #[non_exhaustive]
     ChangeConflict { place: String },
 
+    /// The changes of a merge were asked for, with no side for which to settle its conflicts.
+    #[error("the two sides conflict, first in {place}: say which side to prefer")]
+    #[non_exhaustive]
+    MergeConflict { place: String },
+
     /// An update follows on from one that the replica never got.
     #[error(
         "the update starts from commit {from}, but the replica is at commit {replica} or holds another area: ask for an update since the replica's version"
@@ -253,7 +258,7 @@ pub enum Error {
     /// Another handle, in this program or another, holds a lock that excludes this one.
     #[cfg(feature = "std")]
     #[error(
-        "{path:?} is in use: a file can have only one writer, and a grid file no readers beside it"
+        "{path:?} is in use: a file has one writer at a time, and only a world can be read meanwhile"
     )]
     #[non_exhaustive]
     InUse { path: PathBuf },

@@ -94,13 +94,21 @@ impl Tag {
 }
 
 impl View {
-    /// Returns its tags, and one more for its own commit.
-    pub(crate) fn tags_with(&self, name: &str) -> Result<Tags> {
+    /// Returns its tags, and one more for its own commit. That one can replace another of the same name.
+    pub(crate) fn tags_with(&self, name: &str, may_replace: bool) -> Result<Tags> {
         check_tag_name(name)?;
-        if let Some(tag) = self.tags.named(name) {
-            let cause = format!("{name:?} already names commit {}: delete it first", tag.commit);
-            return Err(Error::invalid("tag", cause));
-        } else if self.tags.list.len() >= MAX_TAGS {
+        let others = match self.tags.named(name) {
+            Some(_) if may_replace => self.tags_without(name)?.list,
+            Some(tag) => {
+                let cause = format!(
+                    "{name:?} already names commit {}: replace it, or choose another name",
+                    tag.commit
+                );
+                return Err(Error::invalid("tag", cause));
+            }
+            None => self.tags.list.clone(),
+        };
+        if others.len() >= MAX_TAGS {
             return Err(Error::invalid("tag", format!("a world can have at most {MAX_TAGS}")));
         }
         let root = TagRoot::Memory(Arc::new(Self {
@@ -109,7 +117,7 @@ impl View {
             ..self.duplicate()
         }));
         let tag = Tag { name: name.into(), commit: self.commit, root, stored_len: 0 };
-        Ok(self.tags.iter().cloned().chain([tag]).collect())
+        Ok(others.into_iter().chain([tag]).collect())
     }
 
     /// Returns its tags, less the one that has this name.
@@ -161,11 +169,8 @@ pub(crate) fn no_such_tag(name: &str) -> Error {
 /// Refuses a name that could be taken for a commit's number or for an RFC 3339 time.
 pub(crate) fn check_tag_name(name: &str) -> Result<()> {
     check_name(name)?;
-    let pattern = name.bytes().map(|byte| if byte.is_ascii_digit() { b'0' } else { byte });
-    let pattern = pattern.collect::<Vec<_>>().to_ascii_uppercase();
-    let is_time =
-        [b"0000-00-00T00:", b"0000-00-00 00:"].iter().any(|start| pattern.starts_with(*start));
-    if is_time || pattern.iter().all(|&byte| byte == b'0') {
+    let is_time = Revision::looks_like_a_time(name);
+    if is_time || name.bytes().all(|byte| byte.is_ascii_digit()) {
         let other = if is_time { "a time" } else { "a commit's number" };
         return Err(Error::invalid(
             "tag",
@@ -173,6 +178,20 @@ pub(crate) fn check_tag_name(name: &str) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+impl Revision {
+    /// Whether the text starts as an RFC 3339 time does, with a date and an hour. No tag's name can, so a
+    /// program that takes both as text can tell them apart by this.
+    pub fn looks_like_a_time(text: &str) -> bool {
+        const FORM: &[u8] = b"0000-00-00T00:";
+        let fits = |(letter, form): (u8, &u8)| match form {
+            b'0' => letter.is_ascii_digit(),
+            b'T' => b"Tt ".contains(&letter),
+            _ => letter == *form,
+        };
+        text.len() >= FORM.len() && text.bytes().zip(FORM).all(fits)
+    }
 }
 
 impl From<u64> for Revision {

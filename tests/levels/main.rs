@@ -6,6 +6,7 @@ mod csv;
 mod csv_labels;
 mod ldtk;
 mod ldtk_again;
+mod merged_again;
 mod merged_maps;
 mod merged_tables;
 mod merged_tiles;

@@ -50,28 +50,35 @@ fn bytes_are_those_of_a_file() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn each_back_end_keeps_a_world_through_reopenings_and_compactions() -> Result<()> {
-    let ((dir, path), memory) = (scratch(), Memory::new());
-    let ways: [&dyn Fn() -> Result<World>; 3] =
-        [&|| manual().open_on(memory.clone()), &|| manual().open_on(pool(dir.path(), 2)), &|| {
-            manual().open_on(FileSystem::new(&path))
-        }];
-    for open in ways {
-        let mut twin = World::new();
-        for round in 0..4 {
-            let mut world = open()?;
-            assert_eq!(world.commit_number(), round);
-            for world in [&mut world, &mut twin] {
-                write_noise(world, round, Area::new((round as i32 * 50, 0), (100, 100)))?;
-            }
-            if round % 2 == 0 { world.compact() } else { world.checkpoint() }?;
-            assert_same(&world, &twin);
-            world.close()?;
+/// Returns a world in memory with the same commits.
+fn reopen_and_compact(open: impl Fn() -> Result<World>) -> Result<World> {
+    let mut twin = World::new();
+    for round in 0..4 {
+        let mut world = open()?;
+        assert_eq!(world.commit_number(), round);
+        for world in [&mut world, &mut twin] {
+            write_noise(world, round, Area::new((round as i32 * 50, 0), (100, 100)))?;
         }
-        assert_same(&*open()?, &twin);
+        if round % 2 == 0 { world.compact() } else { world.checkpoint() }?;
+        assert_same(&world, &twin);
+        world.close()?;
     }
-    assert_same(&*World::from_bytes(memory.to_bytes())?, &*World::load(&path)?);
+    assert_same(&*open()?, &twin);
+    Ok(twin)
+}
+
+#[test]
+fn a_pool_keeps_a_world_through_reopenings_and_compactions() -> Result<()> {
+    let (dir, _) = scratch();
+    reopen_and_compact(|| manual().open_on(pool(dir.path(), 2))).map(drop)
+}
+
+#[test]
+fn memory_and_the_file_system_keep_one_through_compactions_too() -> Result<()> {
+    let ((_dir, path), memory) = (scratch(), Memory::new());
+    reopen_and_compact(|| manual().open_on(FileSystem::new(&path)))?;
+    let twin = reopen_and_compact(|| manual().open_on(memory.clone()))?;
+    assert_same(&*World::from_bytes(memory.to_bytes())?, &twin);
     Ok(())
 }
 

@@ -5,6 +5,7 @@
 mod access;
 mod backends;
 mod damage;
+mod format_2;
 mod full_disks;
 mod history;
 mod history_damage;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use bytegrid::world::Layer;
+use bytegrid::world::{Keep, Layer, Reader};
 use bytegrid::{Area, Result, Snapshot, Terrain, World, script};
 
 use crate::{
@@ -129,6 +129,39 @@ fn a_mirror_keeps_its_own_tags_when_it_is_rewritten_whole() -> Result<()> {
     assert_same(&mirror, &primary);
     assert!(mirror.tags().eq([("the mirror's", 1)]));
     assert_same(&*mirror.as_of(1)?, &*primary.as_of("1")?);
+    Ok(())
+}
+
+#[test]
+fn a_new_mirror_has_none_of_its_primarys_past() -> Result<()> {
+    let ((_dir, path), mut primary, secret) = (scratch(), World::new(), noise(7, 40));
+    primary.keep_history(Keep::all())?;
+    for data in [&secret[..], b"public"] {
+        let mut tx = primary.begin()?;
+        tx.set_data((0, 0), data)?;
+        let commit = tx.commit()?;
+        primary.tag(&format!("day {commit}"))?;
+    }
+    let mirror = quick().mirror(&path, &primary)?;
+    assert_same(&mirror, &primary);
+    assert!(mirror.tags().len() == 0 && mirror.history_policy().is_none());
+    assert_eq!(find(&path, &secret), None);
+    Ok(())
+}
+
+#[test]
+fn a_reader_finds_a_replaced_tag_at_its_new_commit() -> Result<()> {
+    let (_dir, path) = scratch();
+    let mut world = quick().create(&path)?;
+    let reader = Reader::open(&path)?;
+    for seed in 1..4 {
+        let commit = write_noise(&mut world, seed, TILE)?;
+        assert_eq!(world.replace_tag("slot")?, commit);
+        write_noise(&mut world, 0, TILE)?;
+        let now = reader.latest()?;
+        assert_eq!(now.tags().len(), 1);
+        assert!(cells(&*now.as_of("slot")?, TILE)? == noisy_cells(seed, TILE));
+    }
     Ok(())
 }
 

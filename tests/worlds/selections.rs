@@ -138,3 +138,20 @@ fn an_update_by_the_cell_fits_only_its_own_version() -> Result<()> {
     assert_eq!(client.get(VIEWPORT.top_left())?.terrain(), Terrain::Rock);
     Ok(())
 }
+
+#[test]
+fn a_publisher_never_goes_back_within_one_world() -> Result<()> {
+    let (mut world, mut other) = (World::new(), World::new());
+    let [first, second] = [1, 2].map(|x| {
+        edit(&mut world, |tx| tx.set_data((x, 0), "here"));
+        world.snapshot()
+    });
+    let mut publisher = Publisher::new(second.clone());
+    publisher.publish(first);
+    assert_eq!(publisher.latest().version(), second.version());
+
+    edit(&mut other, |tx| tx.set_data((0, 0), "elsewhere"));
+    publisher.publish(other.snapshot());
+    assert_eq!(publisher.latest().version(), other.version());
+    Ok(())
+}

@@ -43,7 +43,7 @@ impl Handle {
             searcher.set_memory_limit(options.get("memoryLimit")?.unwrap_or(1 << 30));
             let route = searcher.route(view, start, goal)?;
             self.searcher.replace(Some(searcher));
-            Ok(route.map(|route| object! { cells: list(&route.cells), cost: route.cost }))
+            Ok(route.map(|route| object! { cells: list(&route.cells), cost: route.cost, reached: route.reached as u64 }))
         })
     }
 }

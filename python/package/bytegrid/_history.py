@@ -1,6 +1,5 @@
 """The log of a world's history, and the times that name its commits."""
 
-import re
 import warnings
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
@@ -13,9 +12,6 @@ if TYPE_CHECKING:
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 COLUMNS = ("commit", "time", "author", "note", "tags")
 
-# No tag can start like this.
-TIME = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:", re.ASCII)
-
 
 class Log(list["Entry"]):
     """A list of entries, newest first."""
@@ -25,10 +21,8 @@ class Log(list["Entry"]):
         return {name: [getattr(entry, name) for entry in self] for name in COLUMNS}
 
 
-def is_time(revision: object) -> bool:
-    return (
-        bool(TIME.match(revision)) if isinstance(revision, str) else isinstance(revision, datetime)
-    )
+def is_datetime(revision: object) -> bool:
+    return isinstance(revision, datetime)
 
 
 def from_1970(time: object) -> tuple[bool, timedelta]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, NamedTuple, final
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,19 +68,12 @@ class Kind(NamedTuple):
     hits: int | None
 
 
-class _Route(NamedTuple):
+class Route(NamedTuple):
+    """A row of `x, y` for each cell on the way, the sum of the steps' costs, and its goal's index."""
+
     cells: NDArray[np.int64]
     cost: float
-
-
-@final
-class Route(_Route):
-    """A row of `x, y` for each cell from the start to the goal, and the sum of the steps' costs.
-
-    `reached`, which is not an item of the tuple, is the index of the goal that the route came to.
-    """
-
-    reached: int = 0
+    reached: int
 
 
 class MergeReport(NamedTuple):

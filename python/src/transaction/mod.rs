@@ -78,7 +78,7 @@ impl Transaction {
     ///
     /// What any other commit has changed since then stays, and so do changes of layers and kinds.
     fn revert<'py>(&self, entries: Object<'py>) -> Result<Vec<Object<'py>>> {
-        let (py, entries) = (entries.py(), history::newest_first(&entries)?);
+        let (py, entries) = (entries.py(), history::entries_of(&entries)?);
         let skipped = self.long(py, |tx| tx.revert(entries.into_iter().map(Ok)))?;
         skipped.into_iter().map(|item| history::skipped(py, item)).collect()
     }

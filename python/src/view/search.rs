@@ -32,7 +32,7 @@ impl View {
     /// diagonal: whether there are eight directions.
     /// terrain: costs from 1 to 255 by terrain, such as `{"water": 3}`, or None for an obstacle.
     /// through_blocks: whether blocks can be entered.
-    /// avoid: a layer's name, a flag's number, or several: no way is where one is non-zero.
+    /// avoid: a layer's name, a flag's name or number, or several: no way is where one is non-zero.
     /// cost: a layer's name, or several: a step costs its value where the step ends.
     /// extra_cost: what to add to a step where a layer or a flag is non-zero, by name or number.
     /// width: the side of a square agent, which is placed by its top-left cell.
@@ -64,9 +64,7 @@ impl View {
         };
         let cells = route.cells.iter().flat_map(|cell| [i64::from(cell.x), i64::from(cell.y)]);
         let cells = PyArray1::from_iter(py, cells).reshape([route.cells.len(), 2])?;
-        let record = record(py, "Route", (cells, route.cost))?;
-        record.setattr("reached", route.reached)?;
-        Ok(Some(record))
+        record(py, "Route", (cells, route.cost, route.reached)).map(Some)
     }
 
     /// A uint32 label for each cell of an area: 0 for an obstacle, and otherwise from 1, the same

@@ -4,17 +4,6 @@ use std::time::{Duration, SystemTime};
 
 use jiff::{Span, SpanRelativeTo, SpanRound, Timestamp, Unit};
 
-/// Whether the text starts as an RFC 3339 time does, with a date and an hour.
-pub fn looks_like_a_time(text: &str) -> bool {
-    let fits = |(&letter, form): (&u8, u8)| match form {
-        b'0' => letter.is_ascii_digit(),
-        b'T' => b"Tt ".contains(&letter),
-        _ => letter == form,
-    };
-    let form = *b"0000-00-00T00:";
-    text.len() >= form.len() && text.as_bytes().iter().zip(form).all(fits)
-}
-
 pub fn parse_time(text: &str) -> Result<SystemTime, String> {
     let example = "such as 2026-03-01T14:30:00Z or 2026-03-01T14:30:00+01:00";
     let time = text.parse::<Timestamp>().and_then(SystemTime::try_from);

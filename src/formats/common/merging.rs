@@ -13,7 +13,7 @@ pub(crate) const THEIRS: usize = 2;
 /// The most pairs of cells that are compared to find out whether a resized grid has moved.
 const MAX_COMPARISONS: usize = 1 << 28;
 
-/// Something that the two sides of a [`merge`](crate::formats::merge) changed in different ways.
+/// Something that the two sides of a merge of files changed in different ways.
 ///
 /// It prints as a phrase that names the place, and that is safe to show on a terminal.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -92,6 +92,7 @@ pub fn merge(
 
 /// The format of one version, if it is one that can be merged.
 fn format_of(source: &Source<'_>, side: usize) -> Result<WorldFormat> {
+    const ONLY: &str = "only Tiled maps, CSV tables of numbers and worlds are merged";
     let refuse = |cause: String| Error::invalid("input", format!("{}: {cause}", side_name(side)));
     crate::error::check_len(
         side_name(side),
@@ -104,10 +105,8 @@ fn format_of(source: &Source<'_>, side: usize) -> Result<WorldFormat> {
         Ok(WorldFormat::Text(_)) if super::detect::is_table(&Text::decode(&source.head()?), 1) => {
             Ok(WorldFormat::Csv)
         }
-        Ok(other) => {
-            Err(refuse(format!("it is {other}, and only Tiled maps, CSV and worlds are merged")))
-        }
-        Err(Error::Invalid { cause, .. }) => Err(refuse(cause)),
+        Ok(other) => Err(refuse(format!("it is {other}, and {ONLY}"))),
+        Err(Error::Invalid { .. }) => Err(refuse(format!("{ONLY}, and it is none of those"))),
         Err(error) => Err(error),
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::files::Opened;
 use super::merge::merge;
 use crate::encoding::notation::quoted;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::common::merging::{BASE, FileConflict, OURS, THEIRS, other_side, side_name};
 use crate::formats::common::source::Source;
 use crate::store::write_atomically;
@@ -75,8 +75,8 @@ fn merge_into_world(paths: [&Path; 3], prefer: Option<Prefer>) -> Result<MergeRe
             let conflicts = merged.conflicts().iter().map(|conflict| {
                 FileConflict::new(conflict.to_string()).at(conflict.layer(), conflict.area())
             });
-            let side = prefer.or(merged.conflicts().is_empty().then_some(Prefer::Ours));
-            (conflicts.collect(), side.map(|side| merged.changes(side)))
+            let is_settled = prefer.is_some() || merged.conflicts().is_empty();
+            (conflicts.collect(), is_settled.then(|| merged.changes(prefer)))
         }
     };
     if let Some(changes) = changes.transpose()?.filter(|changes| !changes.is_empty()) {
@@ -86,7 +86,11 @@ fn merge_into_world(paths: [&Path; 3], prefer: Option<Prefer>) -> Result<MergeRe
         tx.apply(&changes)?;
         tx.commit()?;
     }
-    file.close().map(|()| MergeReport { conflicts, notes: Vec::new() })
+    let notes = match file.close() {
+        Err(error @ Error::NotCompacted { .. }) => vec![error.to_string()],
+        closed => closed.map(|()| Vec::new())?,
+    };
+    Ok(MergeReport { conflicts, notes })
 }
 
 /// Finds values that one side wrote, and that the other side's tileset or palette would give another meaning.
@@ -96,7 +100,7 @@ fn change_of_meaning(worlds: [&Snapshot; 3]) -> Result<Option<FileConflict>> {
     for side in [OURS, THEIRS] {
         let other = other_side(side);
         let is_kept = |name: &str| {
-            Ok::<_, crate::Error>(worlds[other].metadata(name)? == worlds[BASE].metadata(name)?)
+            Ok::<_, Error>(worlds[other].metadata(name)? == worlds[BASE].metadata(name)?)
         };
         if records[other] == records[BASE] && is_kept("tiled")? {
             continue;

@@ -42,6 +42,13 @@ impl Feature {
     pub fn kind(name: impl Into<String>) -> Self {
         Self(Subject::Kind(name.into()))
     }
+
+    /// The flag that has this name among a grid's or a world's four, or that is called `flag0` to `flag3`.
+    pub fn flag_named(names: [&str; 4], name: &str) -> Option<Self> {
+        let all = names.into_iter().chain(["flag0", "flag1", "flag2", "flag3"]);
+        let (_, flag) = all.zip(Flag::ALL.iter().cycle()).find(|&(known, _)| known == name)?;
+        (!name.is_empty()).then(|| (*flag).into())
+    }
 }
 
 impl From<Flag> for Feature {
@@ -70,7 +77,7 @@ pub(crate) enum Naming {
 
 #[cfg(feature = "world")]
 mod layers {
-    use super::{Feature, LayerName, Naming, Subject};
+    use super::{Feature, Flag, LayerName, Naming, Subject};
     use crate::error::{Error, Result};
     use crate::search::rules::comparison::{Comparison, ValueTest};
     use crate::world::{EdgeLayer, Layer, Number, Value, View};
@@ -94,11 +101,15 @@ mod layers {
             Self(Subject::Layer(layer.into(), Some(ValueTest::new(comparison, number.into()))))
         }
 
-        /// Reads a layer's name, or a test such as `occupancy>65`. The signs are `=`, `!=`, `<`, `<=`, `>`
-        /// and `>=`. If the whole text is the name of a layer, it means that layer.
+        /// Reads a layer's name, a [flag](Self::flag_named), or a test such as `occupancy>65`, and tries them in
+        /// that order. The signs are `=`, `!=`, `<`, `<=`, `>` and `>=`.
         pub fn parse(world: &View, text: &str) -> Result<Self> {
             if world.layer_info(text).is_ok() {
                 return Ok(text.into());
+            } else if let Some(flag) =
+                Self::flag_named(Flag::ALL.map(|it| world.flag_name(it)), text)
+            {
+                return Ok(flag);
             }
             let (name, test) = ValueTest::parse(world, text)?.ok_or_else(|| {
                 let name = text.split(['=', '!', '<', '>']).next().unwrap_or(text);

@@ -96,9 +96,10 @@ impl WorldOptions {
     }
 
     /// Opens the replica at `path` and [brings it up to](World::catch_up) `primary`. If there is none, it
-    /// is made as a backup.
+    /// is made. It gets neither the primary's history nor its tags, since no update could erase those later.
     pub fn mirror(&self, path: impl AsRef<Path>, primary: &Snapshot) -> Result<World> {
-        match self.create_from(self.clone().replace(false).file_system(path.as_ref()), primary) {
+        let new_file = self.clone().replace(false).file_system(path.as_ref());
+        match self.create_from(new_file, &primary.without_past()) {
             Err(Error::AlreadyExists { .. }) => {
                 let mut replica = self.open(path)?;
                 replica.catch_up(primary).map(|_| replica)

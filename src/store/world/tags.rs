@@ -38,7 +38,13 @@ impl World {
     /// # Ok::<(), bytegrid::Error>(())
     /// ```
     pub fn tag(&mut self, name: &str) -> Result<u64> {
-        self.change_tags(|latest| latest.tags_with(name)).map(|()| self.commit_number())
+        self.change_tags(|latest| latest.tags_with(name, false)).map(|()| self.commit_number())
+    }
+
+    /// Like [`tag`](Self::tag), but if the name is in use, it moves to the last commit. That is one step, so
+    /// a crash leaves a save slot either as it was or as it is now.
+    pub fn replace_tag(&mut self, name: &str) -> Result<u64> {
+        self.change_tags(|latest| latest.tags_with(name, true)).map(|()| self.commit_number())
     }
 
     /// Deletes a tag. What only it needed is gone from the file after the next compaction.

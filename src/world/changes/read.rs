@@ -8,7 +8,7 @@ use super::{Changes, LayerChange, Pair};
 use crate::catalog::Catalog;
 use crate::catalog::kind::Kind;
 use crate::encoding::cell::{Cell, Flag};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::{Area, Point, Side};
 use crate::grid::trace::Footprint;
 use crate::world::any_value::AnyValue;
@@ -116,6 +116,25 @@ impl Changes {
     /// Each layer and edge layer that changed in any way, whatever its type.
     pub fn layers(&self) -> &[LayerChange] {
         &self.layers
+    }
+
+    /// The [entries](LayerChange::entries) of the layer, or of the edge layer, with this name. There are
+    /// none if it did not change, and a layer that was made again counts as the new one.
+    pub fn layer_entries(
+        &self,
+        name: &str,
+        on_edges: bool,
+    ) -> Result<impl Iterator<Item = (Area, Option<Side>, AnyValue, AnyValue)> + use<'_>> {
+        let change = self.layers.iter().rfind(|change| change.name() == name);
+        let info = change.and_then(|change| change.after().or(change.before()));
+        if info.is_some_and(|info| info.on_edges() != on_edges) {
+            let cause = match on_edges {
+                true => "is no edge layer: use `values`",
+                false => "is an edge layer: use `edges`",
+            };
+            return Err(Error::invalid("layer", format!("{name:?} {cause}")));
+        }
+        Ok(change.into_iter().flat_map(LayerChange::entries))
     }
 
     /// Each origin whose block came, went, or changed its shape, kind or data, in reading order.

@@ -12,6 +12,9 @@ impl Transaction<'_> {
     /// Puts `area` back as it is in `earlier`, whatever has happened there since, and leaves the rest of
     /// the world alone. Blocks that touch the area go and come whole.
     ///
+    /// Metadata is in no area. To go back to all of `earlier`, with its metadata and its own layers, pass
+    /// [`Selection::all`] to [`restore_within`](Self::restore_within).
+    ///
     /// A layer that has been removed since stays so, and one that has been made again under the same name
     /// gets its values back. Kinds are found by name, through any [renames](Self::migrate_catalog).
     ///
@@ -24,7 +27,7 @@ impl Transaction<'_> {
     /// - [`ChangeConflict`](crate::Error::ChangeConflict) if a block that is to come back would overlap
     ///   one that does not touch the area, or its kind is gone.
     /// - [`WrongLayerType`](crate::Error::WrongLayerType) if a layer has been made again with another type.
-    ///   Leave it out with [`restore_within`](Self::restore_within).
+    ///   With [`restore_within`](Self::restore_within), leave it out, or select no area to get the old one back.
     /// - [`Damaged`](crate::Error::Damaged) if `earlier` is damaged there, or if the area has only a part
     ///   of a damaged tile. Restore all that the error names.
     pub fn restore(&mut self, area: Area, earlier: &View) -> Result<()> {

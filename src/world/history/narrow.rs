@@ -58,7 +58,7 @@ mod tests {
 
     #[test]
     fn every_width_and_length_comes_back_and_a_cut_copy_is_refused() {
-        for (width, len) in (0..=8).flat_map(|width| (0..200).map(move |len| (width, len))) {
+        for (width, len) in (0..=8).flat_map(|width| (0..200_usize).map(move |len| (width, len))) {
             let bytes = Vec::from_iter((0..len).map(|i| ((i * 151 + 255) % (1 << width)) as u8));
             let mut packed = Vec::new();
             encode(&bytes, &mut packed);

@@ -25,7 +25,7 @@ const DEFAULT_KEPT: usize = 16;
 ///
 /// let (mut world, mut client) = (World::new(), World::new());
 /// let mut publisher = Publisher::new(world.snapshot());
-/// let viewport = Selection::area(Area::new((0, 0), (80, 45))).without_layer("ore");
+/// let viewport = Selection::area(Area::new((0, 0), (80, 45)));
 /// for x in 0..3 {
 ///     let mut tx = world.begin()?;
 ///     tx.set_terrain((x, 9), Terrain::Lava)?;
@@ -60,8 +60,16 @@ impl Publisher {
         self
     }
 
-    /// Makes `snapshot` the one that updates lead to.
+    /// Makes `snapshot` the one that updates lead to, unless a later commit of the same world has been
+    /// published. So threads that have waited for their commits to be durable may publish them in any order.
     pub fn publish(&mut self, snapshot: Snapshot) {
+        let latest = self.latest();
+        // Commit 0 is in every lineage, so it may be the start of a world that replaces this one.
+        if (1..latest.commit).contains(&snapshot.commit)
+            && latest.lineage.includes(latest.commit, snapshot.version())
+        {
+            return;
+        }
         self.snapshots.retain(|(kept, _)| kept.version() != snapshot.version());
         self.snapshots.truncate(self.kept);
         self.snapshots.iter_mut().for_each(|(_, shared)| *shared = SharedTiles::default());

@@ -74,7 +74,7 @@ pub struct Zoom {
 
 impl Zoom {
     /// The most squares that a zoom can have.
-    pub const MAX_SQUARES: u64 = 1 << 28;
+    const MAX_SQUARES: u64 = 1 << 28;
 
     /// Reads an area of a layer, with one value for each `factor` x `factor` cells. The factor must be
     /// a power of two. An edge layer needs a [side](AnyLayer::side).

@@ -157,6 +157,17 @@ fn an_author_is_taken_back_except_where_others_came_later() {
 }
 
 #[test]
+fn several_authors_are_taken_back_together_as_far_as_the_history_reaches() {
+    let shell = raided("--keep all");
+    shell.run("history w.bworld --forget-before 2");
+    let messages =
+        shell.exits(0, "revert w.bworld --author mallory --author Alice --since 1", "").1;
+    assert!(messages.contains("took back 3 commits"), "{messages}");
+    assert!(messages.contains("any edits up to commit 2 stay"), "{messages}");
+    assert_eq!(shell.json("diff w.bworld --from 2")["equal"], true);
+}
+
+#[test]
 fn a_layer_that_is_left_out_is_skipped_with_a_message() {
     let shell = raided("--keep all --except heat");
     let heat =

@@ -21,7 +21,7 @@ fn a_tagged_commit_can_be_read_and_gone_back_to() {
     assert_eq!(shell.json("tag then.bworld"), json!({ "tags": { "dawn": 1 } }));
 
     let reverted = shell.json("revert w.bworld --to dawn --region -3,4,1x1");
-    assert_eq!(reverted, json!({ "commit": 4, "skipped": 0, "left_out": [] }));
+    assert_eq!(reverted, json!({ "commit": 4, "skipped": 0, "layers_left_out": [] }));
     assert_eq!(shell.json("get w.bworld -3,4")["data"], cell["data"]);
     assert_eq!(shell.json("get w.bworld 50,50")["terrain"], "rock");
     shell.run("revert w.bworld --to dawn");
@@ -29,6 +29,7 @@ fn a_tagged_commit_can_be_read_and_gone_back_to() {
 
     shell.fails("tag w.bworld dawn", "already names commit 1");
     shell.fails("get w.bworld 0,0 --as-of 3", "3 is not kept");
+    assert_eq!(shell.json("tag w.bworld dawn --force")["tags"]["dawn"], 5);
     shell.run("tag w.bworld dawn --delete");
     shell.fails("stats w.bworld --as-of dawn", "none named");
     let output = shell.command("compact w.bworld --as-of 2").output().unwrap();

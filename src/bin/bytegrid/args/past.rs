@@ -19,6 +19,9 @@ pub struct Tag {
     /// Delete the tag instead
     #[arg(long, requires = "name")]
     pub delete: bool,
+    /// If the name is in use, move it to the last commit
+    #[arg(long, short, requires = "name", conflicts_with = "delete")]
+    pub force: bool,
 }
 
 #[derive(Debug, Args)]
@@ -79,10 +82,10 @@ pub struct Revert {
     /// Put everything back as it was at this commit, tag or time
     #[arg(long, value_name = "REV", value_parser = revision, conflicts_with_all = ["since", "until"])]
     pub to: Option<Revision>,
-    /// Take back this author's edits, except where others have made later ones
+    /// Take back this author's edits, except where others have made later ones. It may be repeated
     // An empty name, as from a variable that is not set, would choose every commit that has no author.
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
-    pub author: Option<String>,
+    pub author: Vec<String>,
     #[command(flatten)]
     pub period: Period,
     /// The part to put back [default: the whole world, with its layers, kinds and metadata]
@@ -102,7 +105,7 @@ pub struct Period {
 
 /// Reads a REV. No tag can look like a number or a time.
 pub fn revision(text: &str) -> Result<Revision, String> {
-    match times::looks_like_a_time(text.trim()) {
+    match Revision::looks_like_a_time(text.trim()) {
         true => times::parse_time(text.trim()).map(Revision::Time),
         false => Ok(text.into()),
     }

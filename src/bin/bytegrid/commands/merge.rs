@@ -35,7 +35,8 @@ pub fn merge(Merge { base, ours, theirs, prefer }: &Merge, json: bool) -> Result
     };
     ensure!(
         conflicts.is_empty() || prefer.is_some(),
-        "the sides conflict, so nothing was changed: --prefer ours or --prefer theirs {remedy}"
+        "the sides conflict, so nothing was changed, and ours has none of their edits yet: \
+         merging again with --prefer ours or --prefer theirs {remedy}"
     );
     if !conflicts.is_empty() {
         note(format_args!("--prefer {remedy}"));

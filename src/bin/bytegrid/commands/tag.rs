@@ -10,7 +10,7 @@ use crate::open;
 use crate::report::print_json;
 use crate::streams::{note, print};
 
-pub fn tag(Tag { file, name, delete }: &Tag, json: bool) -> Result<()> {
+pub fn tag(Tag { file, name, delete, force }: &Tag, json: bool) -> Result<()> {
     open::expect_world(file, "tag")?;
     let Some(name) = name else { return list(&open::snapshot(file)?, json) };
     let mut world = World::open(file)?;
@@ -18,7 +18,8 @@ pub fn tag(Tag { file, name, delete }: &Tag, json: bool) -> Result<()> {
         world.delete_tag(name)?;
         note(format_args!("deleted the tag {name:?}"));
     } else {
-        note(format_args!("tagged commit {} as {name:?}", world.tag(name)?));
+        let commit = if *force { world.replace_tag(name) } else { world.tag(name) }?;
+        note(format_args!("tagged commit {commit} as {name:?}"));
     }
     let now = world.snapshot();
     close_world(world)?;

@@ -1,7 +1,7 @@
 //! Merging two versions of a map in their text, so that all which neither changed keeps its bytes.
 //!
 //! 1. Each version is imported, which checks it and gives its tiles.
-//! 2. The new layers and objects of theirs get other ids, where ours has used the same ones.
+//! 2. Layers and objects get other ids, so that each id means the same in all three.
 //! 3. Each text is cut into parts, and parts with the same id are matched.
 //! 4. Tiles are merged cell by cell, and the rest of each part as text.
 //! 5. The result is imported too. Unless it has the merged tiles, the sides conflict as a whole.
@@ -10,13 +10,17 @@ mod node;
 mod parts;
 mod renumber;
 mod rewrite;
+mod things;
 mod tiles;
 mod tree;
 mod version;
 mod write;
 
+use std::borrow::Cow;
+
 use self::node::Node;
 use self::parts::{Cutting, Key, Parts};
+use self::things::{Kind, Things};
 use self::tiles::Tiles;
 use self::tree::Tree;
 use self::version::{Imported, Version};
@@ -53,18 +57,10 @@ pub(crate) fn merge(texts: [&str; 3], merging: &mut Merging) -> Result<String, S
         return Err(Stop::because("the map was made finite or infinite, which can move its tiles"));
     }
 
-    let parse =
-        |text: &str| if text.is_empty() { Ok(Node::default()) } else { Node::parse(text, syntax) };
-    let mut roots = [parse(texts[BASE])?, parse(texts[OURS])?, parse(texts[THEIRS])?];
-    // With no base, nothing shows that two things with one id were added apart.
-    let renumbered = (!texts[BASE].is_empty()).then(|| renumber::renumber(texts, &roots, merging));
-    let mut texts = texts;
-    if let Some(text) = renumbered.as_deref().filter(|&text| text != texts[THEIRS]) {
-        (texts[THEIRS], roots[THEIRS]) = (text, parse(text)?);
-    }
+    let (texts, roots) = parse_with_common_ids(texts, syntax, merging)?;
     let cutting = Cutting::new(syntax, is_infinite(OURS), &roots);
     let version = |side: usize| {
-        Parts::cut(texts[side], &roots[side], cutting)
+        Parts::cut(&texts[side], &roots[side], cutting)
             .map(|parts| Version::new(parts, &imported[side]))
     };
     let versions = &[version(BASE)?, version(OURS)?, version(THEIRS)?];
@@ -77,6 +73,38 @@ pub(crate) fn merge(texts: [&str; 3], merging: &mut Merging) -> Result<String, S
         return Err(Stop::because("the two sides' changes to the map's text do not fit together"));
     }
     Ok(writer.out)
+}
+
+/// Returns the texts, in which one id now means one layer or object, and their roots.
+fn parse_with_common_ids<'a>(
+    texts: [&'a str; 3],
+    syntax: Syntax,
+    merging: &mut Merging,
+) -> Result<([Cow<'a, str>; 3], [Node; 3])> {
+    let parse =
+        |text: &str| if text.is_empty() { Ok(Node::default()) } else { Node::parse(text, syntax) };
+    let mut roots = [parse(texts[BASE])?, parse(texts[OURS])?, parse(texts[THEIRS])?];
+    let mut texts = texts.map(Cow::from);
+    // With no base, nothing shows that two things with one id were added apart.
+    if texts[BASE].is_empty() {
+        return Ok((texts, roots));
+    }
+    // A layer's text holds the ids of its objects, so those are settled first.
+    for step in [renumber::follow, renumber::separate] {
+        for kind in [Kind::Object, Kind::Layer] {
+            let things =
+                [BASE, OURS, THEIRS].map(|side| Things::new(kind, &texts[side], &roots[side]));
+            let ids = step(kind, &things, merging);
+            renumber::check_classes(&things, &ids, merging);
+            let changed = (0..3).filter(|&side| !ids[side].is_empty());
+            let changed: Vec<_> =
+                changed.map(|side| (side, things[side].renumbered(&ids[side]))).collect();
+            for (side, text) in changed {
+                (roots[side], texts[side]) = (parse(&text)?, text.into());
+            }
+        }
+    }
+    Ok((texts, roots))
 }
 
 fn syntax_of(text: &str) -> Syntax {

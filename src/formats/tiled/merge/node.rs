@@ -83,10 +83,18 @@ impl Node {
         })
     }
 
-    /// Visits itself and every node in it.
-    pub(super) fn visit<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
-        visit(self);
-        self.children.iter().for_each(|child| child.visit(visit));
+    /// The value of each property in it that refers to an object, with that object's id.
+    pub(super) fn references(&self) -> Vec<(&Field, i64)> {
+        let own = self.field("value").zip(self.number("value"));
+        let own = own.filter(|_| self.text("type") == "object");
+        own.into_iter().chain(self.children.iter().flat_map(Self::references)).collect()
+    }
+
+    /// How many properties in it refer to each object.
+    pub(super) fn reference_counts(&self) -> BTreeMap<i64, usize> {
+        let mut counts = BTreeMap::new();
+        self.references().into_iter().for_each(|(_, id)| *counts.entry(id).or_default() += 1);
+        counts
     }
 }
 

@@ -1,105 +1,162 @@
-//! New ids for the layers and objects that theirs added, where ours gave the same ids to others.
+//! Making one id mean one layer or object in all three versions.
 //!
-//! Tiled takes each id from a counter in the map, so two people who each add an object get one id.
+//! Tiled takes each id from a counter in the map, so two people who each add an object get one id. A merge
+//! gives one of those objects another. In a later merge, such as the next step of a rebase, that object
+//! then has one id in the base and another on a side, and must be known by what it is like.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::node::Node;
-use crate::formats::common::merging::{BASE, FileConflict, Merging, OURS, THEIRS};
+use super::things::{Kind, NewIds, Thing, Things};
+use crate::formats::common::merging::{
+    BASE, FileConflict, Merging, OURS, THEIRS, other_side, side_name,
+};
 
-/// What tells two new things with one id apart, by the id.
-type Things<'a> = BTreeMap<i64, (&'a Node, [&'a str; 2])>;
+/// A thing that has been edited as well as renumbered is sought among this many of the highest ids, since a
+/// merge gives out those.
+const MOST_COMPARED: usize = 256;
 
-/// Returns the text of theirs with the new ids, in its references to objects too.
-pub(super) fn renumber(texts: [&str; 3], roots: &[Node; 3], merging: &mut Merging) -> String {
-    let layers = roots.each_ref().map(|root| {
-        let layers = root.layers().into_iter();
-        layers
-            .filter_map(|layer| {
-                let kind = if layer.tag == "layers" { layer.text("type") } else { &layer.tag };
-                Some((layer.number("id")?, (layer, [kind, layer.text("name")])))
-            })
-            .collect()
+/// Returns the new ids for each version, by which a thing that one side has renumbered gets that id in all.
+pub(super) fn follow(kind: Kind, things: &[Things<'_>; 3], merging: &mut Merging) -> [NewIds; 3] {
+    let found = [BASE, OURS, THEIRS].map(|side| match side {
+        BASE => NewIds::new(),
+        _ => renumbered_on(side, things),
     });
-    let objects = [BASE, OURS, THEIRS].map(|side| {
-        let objects = roots[side].objects().filter_map(|(object, layer)| {
-            Some((
-                object.number("id")?,
-                (object, [&texts[side][object.range.clone()], layer.text("name")]),
-            ))
-        });
-        objects.collect()
-    });
-    let mut edits = Vec::new();
-    new_ids("layer", &layers, roots, &mut edits, merging);
-    let moved = new_ids("object", &objects, roots, &mut edits, merging);
-
-    roots[THEIRS].visit(&mut |node| {
-        let target = node.number("value").filter(|_| node.text("type") == "object");
-        if let Some((field, id)) = node.field("value").zip(target.and_then(|id| moved.get(&id))) {
-            edits.push((field.value.clone(), *id));
+    let (mut new_ids, mut free_id) = (<[NewIds; 3]>::default(), Things::free_ids(things));
+    let mut taken = BTreeSet::new();
+    for side in [OURS, THEIRS] {
+        for (&old, &new) in
+            found[side].iter().filter(|(old, _)| side == OURS || !found[OURS].contains_key(old))
+        {
+            if is_wanted_by(other_side(side), old, things) {
+                report(kind, side, [old, new], things, merging);
+            }
+            let common = if taken.insert(new) { new } else { free_id() };
+            for version in [BASE, OURS, THEIRS] {
+                new_ids[version].insert(found[version].get(&old).copied().unwrap_or(old), common);
+            }
         }
-    });
-    // The members of a class have no types in JSON, so a new one that has an old id may be a reference.
-    let [old, new] = [BASE, THEIRS].map(|side| members_of_classes(&roots[side]));
-    for id in moved.keys() {
-        let count = |members: &[i64]| members.iter().filter(|&member| member == id).count();
-        if count(&new) > count(&old) {
+    }
+    for (ids, things) in new_ids.iter_mut().zip(things) {
+        let is_in_the_way = |id: &&i64| things.by_id.contains_key(id) && !ids.contains_key(id);
+        let in_the_way: Vec<_> = taken.iter().filter(is_in_the_way).copied().collect();
+        ids.extend(in_the_way.into_iter().map(|id| (id, free_id())));
+        ids.retain(|old, new| old != new);
+    }
+    new_ids
+}
+
+/// Returns the id on this side of each thing of the base that has another there.
+fn renumbered_on(side: usize, things: &[Things<'_>; 3]) -> NewIds {
+    let (base, own) = (&things[BASE].by_id, &things[side].by_id);
+    let candidates: Vec<_> = own.iter().filter(|&(&id, _)| differs_on(side, id, things)).collect();
+    let by_traits: HashMap<_, _> =
+        candidates.iter().map(|&(&id, thing)| (&thing.traits, id)).collect();
+    let most_alike = |id: i64| {
+        let likeness = |other: &Thing<'_>| {
+            other.traits.iter().filter(|one| base[&id].traits.contains(one)).count()
+        };
+        let highest = candidates.iter().rev().take(MOST_COMPARED);
+        let (most, &new) = highest.map(|&(new, thing)| (likeness(thing), new)).max()?;
+        (most > likeness(own.get(&id)?)).then_some(new)
+    };
+
+    // Where the other side has left a thing alone, it does not matter what this side has made of it.
+    let is_sought =
+        |&id: &i64| differs_on(side, id, things) && is_wanted_by(other_side(side), id, things);
+    let (mut found, mut taken) = (NewIds::new(), BTreeSet::new());
+    for first in base.keys().copied().filter(is_sought) {
+        // A thing can have the id of another thing of the base only if that has a new one too.
+        let (mut chain, mut old) = (NewIds::new(), first);
+        while let Some(new) = by_traits.get(&base[&old].traits).copied().or_else(|| most_alike(old))
+            && !found.contains_key(&old)
+            && taken.insert(new)
+        {
+            chain.insert(old, new);
+            if new == first || !base.contains_key(&new) || found.contains_key(&new) {
+                found.append(&mut chain);
+                break;
+            }
+            old = new;
+        }
+    }
+    found
+}
+
+/// Whether a side has added, removed or edited the thing with this id.
+fn differs_on(side: usize, id: i64, things: &[Things<'_>; 3]) -> bool {
+    let traits = |version: usize| things[version].by_id.get(&id).map(|thing| &thing.traits);
+    traits(side) != traits(BASE)
+}
+
+/// Whether a side has changed a thing of the base, or has a new reference to it.
+fn is_wanted_by(side: usize, id: i64, things: &[Things<'_>; 3]) -> bool {
+    differs_on(side, id, things)
+        || things[side].references.get(&id) > things[BASE].references.get(&id)
+}
+
+/// A thing that is just as it was is surely the same. Otherwise a person must look.
+fn report(
+    kind: Kind,
+    side: usize,
+    [old, new]: [i64; 2],
+    things: &[Things<'_>; 3],
+    merging: &mut Merging,
+) {
+    let is_same = things[BASE].by_id[&old].traits == things[side].by_id[&new].traits;
+    let (kind, other, side) = (kind.name(), side_name(other_side(side)), side_name(side));
+    if is_same {
+        merging.notes.push(format!(
+            "{kind} {old} of {other} is {kind} {new} in {side}, and now has that id"
+        ));
+    } else {
+        merging.conflicts.push(FileConflict::new(format!(
+            "{kind} {old} of {other} is more like {kind} {new} in {side} than {kind} {old} there, \
+             so it is taken to be {new}"
+        )));
+    }
+}
+
+/// Returns the new ids for each version, by which the things that theirs added get ids that ours has not
+/// given to others.
+pub(super) fn separate(kind: Kind, things: &[Things<'_>; 3], merging: &mut Merging) -> [NewIds; 3] {
+    let (mut moved, mut free_id, name) = (BTreeMap::new(), Things::free_ids(things), kind.name());
+    let added = things[THEIRS].by_id.iter().filter(|(id, _)| !things[BASE].by_id.contains_key(id));
+    for (&id, theirs) in added {
+        let Some(ours) = things[OURS].by_id.get(&id) else { continue };
+        let is_alike = ours.traits == theirs.traits;
+        let is_one = ours.layer.text("name") == theirs.layer.text("name")
+            && if kind == Kind::Layer { layer_type(ours) == layer_type(theirs) } else { is_alike };
+        if !is_one {
+            let new = *moved.entry(id).or_insert(free_id());
+            merging.notes.push(format!(
+                "both sides added a new {name} with the id {id}, so that of theirs is now {new}"
+            ));
+        } else if !is_alike {
+            merging.notes.push(format!(
+                "both sides added a new layer with the id {id} and one name, so it has the edits of both"
+            ));
+        }
+    }
+    [NewIds::new(), NewIds::new(), moved]
+}
+
+fn layer_type<'a>(layer: &Thing<'a>) -> &'a str {
+    if layer.node.tag == "layers" { layer.node.text("type") } else { &layer.node.tag }
+}
+
+/// Lists a conflict for each object that gets a new id, if a reference to it may have been missed.
+pub(super) fn check_classes(
+    things: &[Things<'_>; 3],
+    new_ids: &[NewIds; 3],
+    merging: &mut Merging,
+) {
+    for side in [OURS, THEIRS].into_iter().filter(|&side| !new_ids[side].is_empty()) {
+        let [old, new] = [BASE, side].map(|version| things[version].members_of_classes());
+        for id in new_ids[side].keys().filter(|id| new.get(id) > old.get(id)) {
             merging.conflicts.push(FileConflict::new(format!(
-                "both sides added an object {id}, and a member of a class in theirs may refer to it"
+                "both sides added an object {id}, and a member of a class in {} may refer to it",
+                side_name(side)
             )));
         }
     }
-
-    edits.sort_by_key(|(range, _)| range.start);
-    let (text, mut renumbered, mut copied) = (texts[THEIRS], String::new(), 0);
-    for (range, id) in edits {
-        renumbered.extend([&text[copied..range.start], &id.to_string()]);
-        copied = range.end;
-    }
-    renumbered + &text[copied..]
-}
-
-/// Adds the edits that renumber one kind of thing, and returns the new id for each old one.
-fn new_ids(
-    kind: &str,
-    things: &[Things<'_>; 3],
-    roots: &[Node; 3],
-    edits: &mut Vec<(Range<usize>, i64)>,
-    merging: &mut Merging,
-) -> BTreeMap<i64, i64> {
-    let (counter, mut moved) = (format!("next{kind}id"), BTreeMap::new());
-    let after_last =
-        things.iter().filter_map(|things| Some(things.last_key_value()?.0.saturating_add(1)));
-    let mut next =
-        roots.iter().filter_map(|root| root.number(&counter)).chain(after_last).max().unwrap_or(1);
-    for (&id, (node, identity)) in &things[THEIRS] {
-        if !things[BASE].contains_key(&id)
-            && things[OURS].get(&id).is_some_and(|(_, ours)| ours != identity)
-        {
-            merging.notes.push(format!(
-                "both sides added a new {kind} with the id {id}, so that of theirs is now {next}"
-            ));
-            edits.extend(node.field("id").map(|field| (field.value.clone(), next)));
-            moved.insert(id, next);
-            next = next.saturating_add(1);
-        }
-    }
-    let field = roots[THEIRS].field(&counter).filter(|_| !moved.is_empty());
-    edits.extend(field.map(|field| (field.value.clone(), next)));
-    moved
-}
-
-/// The numbers among the members of a map's classes, if it is in JSON.
-fn members_of_classes(root: &Node) -> Vec<i64> {
-    fn add(node: &Node, is_in_class: bool, numbers: &mut Vec<i64>) {
-        let is_in_class = is_in_class || node.tag == "value" && node.field("type").is_none();
-        let fields = node.fields.iter().filter(|_| is_in_class);
-        numbers.extend(fields.filter_map(|field| field.text.parse::<i64>().ok()));
-        node.children.iter().for_each(|child| add(child, is_in_class, numbers));
-    }
-    let mut numbers = Vec::new();
-    add(root, false, &mut numbers);
-    numbers
 }

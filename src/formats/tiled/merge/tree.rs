@@ -83,8 +83,12 @@ impl<'a> Tree<'a> {
 /// Every chunk of either side is among them, since only its merged tiles tell whether it is needed.
 fn kept_parts<'a>(versions: &'a [Version<'a>; 3], merging: &mut Merging) -> BTreeSet<&'a Key> {
     let (mut kept, mut restored) = (BTreeSet::new(), BTreeSet::new());
+    let references = versions.each_ref().map(|version| {
+        version.part(&Key::Map).map(|map| map.node.reference_counts()).unwrap_or_default()
+    });
     for side in [OURS, THEIRS] {
         let (version, other) = (&versions[side], other_side(side));
+        let is_newly_named = |key: &Key| matches!(key, Key::Object(id) if references[side].get(id) > references[BASE].get(id));
         for key in &version.parts.keys {
             let part = &version.parts.by_key[key];
             let is_kept = match (versions[BASE].part(key), versions[other].part(key), key) {
@@ -92,13 +96,14 @@ fn kept_parts<'a>(versions: &'a [Version<'a>; 3], merging: &mut Merging) -> BTre
                 _ if part.parent.as_ref().is_some_and(|parent| restored.contains(parent)) => {
                     restored.insert(key)
                 }
-                (Some(old), ..) if (old.text, &old.parent) == (part.text, &part.parent) => false,
-                _ => {
-                    let what = format!(
-                        "was removed in {}, and edited in {}",
-                        side_name(other),
-                        side_name(side)
-                    );
+                (Some(old), ..) => {
+                    let how = match (old.text, &old.parent) == (part.text, &part.parent) {
+                        false => "edited",
+                        true if is_newly_named(key) => "a new property refers to it",
+                        true => continue,
+                    };
+                    let (other, side_name) = (side_name(other), side_name(side));
+                    let what = format!("was removed in {other}, and {how} in {side_name}");
                     merging.conflicts.push(conflict(version, key, &what));
                     merging.preferred == side && restored.insert(key)
                 }

@@ -80,12 +80,16 @@ impl Merge {
         &self.conflicts
     }
 
-    /// The changes that turn our side into the merged world. `prefer` matters only if there are conflicts.
-    pub fn changes(&self, prefer: Prefer) -> Result<Changes> {
-        let merged = match prefer {
-            Prefer::Theirs if !self.conflicts.is_empty() => {
-                &combine(&self.base, &self.theirs, &self.ours)?.0
-            }
+    /// The changes that turn our side into the merged world, with each conflict settled for the side that is
+    /// preferred.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MergeConflict`] if there are conflicts, and `prefer` is `None`.
+    pub fn changes(&self, prefer: impl Into<Option<Prefer>>) -> Result<Changes> {
+        let merged = match (self.conflicts.first(), prefer.into()) {
+            (Some(first), None) => return Err(Error::MergeConflict { place: first.to_string() }),
+            (Some(_), Some(Prefer::Theirs)) => &combine(&self.base, &self.theirs, &self.ours)?.0,
             _ => &self.merged,
         };
         Differ::new([&self.ours, merged], &Selection::all(), Matching::ByName).changes()

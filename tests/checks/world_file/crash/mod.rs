@@ -176,15 +176,16 @@ impl Run {
         }
     }
 
-    /// Makes a tag, or deletes it if it is there.
+    /// Makes a tag. If it is there, it is deleted, or if it names an earlier commit, perhaps moved.
     fn change_tags(&mut self, dice: &mut Dice<'_>) -> Result<bool> {
         let (world, name) = (self.world.as_mut().unwrap(), dice.pick(&["dawn", "noon"]));
         let mut state = Contents::of(world)?;
-        let result = if state.tags.extract_if(.., |(other, _)| other == name).count() > 0 {
+        let old = state.tags.extract_if(.., |(other, _)| other == name).last();
+        let result = if old.is_some_and(|(_, commit)| (state.commit - commit).is_multiple_of(2)) {
             world.delete_tag(name)
         } else {
             state.tags.push((name.into(), state.commit));
-            world.tag(name).map(drop)
+            world.replace_tag(name).map(drop)
         };
         self.amended(state, result)
     }

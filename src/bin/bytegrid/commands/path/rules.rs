@@ -3,26 +3,18 @@
 use anyhow::{Context, Result};
 use bytegrid::search::{Feature, Goal, Movement, Rules};
 use bytegrid::world::View;
-use bytegrid::{Error, Flag, Position};
+use bytegrid::{Error, Position};
 
 use crate::args::Route;
 
 /// Returns the rules for a world, or with `None` for a grid.
 pub fn parse(args: &Route, world: Option<&View>, flag_names: [&str; 4]) -> Result<Rules> {
     let is_layer = |name: &str| world.is_some_and(|world| world.layer_info(name).is_ok());
-    // A text means a layer if it can, or else a flag, or else a test of a layer.
-    let feature = |text: &str| {
-        let flag = |names: [&str; 4]| {
-            let index = names.iter().position(|&known| known == text && !text.is_empty())?;
-            Some(Feature::from(Flag::ALL[index]))
-        };
-        let flag = flag(flag_names).or(flag(["flag0", "flag1", "flag2", "flag3"]));
-        match (flag.filter(|_| !is_layer(text)), world.map(|world| Feature::parse(world, text))) {
-            (Some(feature), _) | (_, Some(Ok(feature))) => Ok(feature),
-            (_, Some(Err(Error::NoSuchLayer { name, .. }))) => Err(unknown(&name)),
-            (_, Some(Err(error))) => Err(error.into()),
-            (None, None) => Err(unknown(text).context("a grid has flags, but no layers")),
-        }
+    let feature = |text: &str| match world.map(|world| Feature::parse(world, text)) {
+        Some(Err(Error::NoSuchLayer { name, .. })) => Err(unknown(&name)),
+        Some(parsed) => Ok(parsed?),
+        None => Feature::flag_named(flag_names, text)
+            .ok_or_else(|| unknown(text).context("a grid has flags, but no layers")),
     };
     let movement = Movement::new().diagonal(args.diagonal);
     let mut rules = Rules::new(movement).width(args.width.unwrap_or(1));
