@@ -153,6 +153,8 @@ pub mod testing;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/guide.md")]
 #[doc = include_str!("../docs/history.md")]
+#[doc = include_str!("../docs/merging.md")]
+#[doc = include_str!("../docs/replicas.md")]
 #[doc = include_str!("../docs/routes.md")]
 #[doc = include_str!("../docs/storage.md")]
 #[doc = include_str!("../docs/worlds.md")]

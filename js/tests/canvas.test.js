@@ -20,7 +20,9 @@ const [SECRET_LAYER, CASE] = ["moderation-cases", 0x5ec2e7c0ffee1234n];
 
 /** Starts the server, and returns its address and the means to moderate it and to kill it. */
 async function start(file, port) {
-  const child = spawn(nativeProgram("canvas"), [file, `127.0.0.1:${port}`], { stdio: ["pipe", "pipe", 2] });
+  const child = spawn(nativeProgram("canvas"), [file, `127.0.0.1:${port}`], {
+    stdio: ["pipe", "pipe", 2],
+  });
   const exited = once(child, "exit");
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   const line = async () => (await lines.next()).value;
@@ -125,7 +127,10 @@ test("a canvas is painted, killed and moderated", { timeout: 120_000 }, async (t
   await shows(9, Array(64).fill(BLUE));
 
   // The moderator finds the vandals and reverts them, and the open page follows.
-  assert.equal(await server.moderate("who 0,0,8x1"), '{"alice": 2, "bob": 2, "eve": 1, "mallory": 4}');
+  assert.equal(
+    await server.moderate("who 0,0,8x1"),
+    '{"alice": 2, "bob": 2, "eve": 1, "mallory": 4}',
+  );
   const reverted = await server.moderate("revert 0,0,8x1 mallory eve");
   assert.equal(reverted, 'found 5 paints by ["mallory", "eve"], and left 2 that were painted over');
   await shows(0, [GREEN, GREEN, WHITE, BLUE, RED, WHITE]);

@@ -124,7 +124,10 @@ test("walls, edges, blocks and data are listed as changes, which can be undone",
 
   const changes = Changes.fromBytes(world.changesSince(before).toBytes());
   assert.deepEqual(changes.walls(), [{ cell: [0, -1], side: "down", on: true }]);
-  assert.deepEqual([...changes.edges("doors")], [{ cell: [-1, 0], side: "right", before: 0, after: 7 }]);
+  assert.deepEqual(
+    [...changes.edges("doors")],
+    [{ cell: [-1, 0], side: "right", before: 0, after: 7 }],
+  );
   refuses("invalid", /edge layer/, () => changes.values("doors"));
   assert.equal(changes.blocks()[0].after.kind, "stove");
   assert.equal(text(changes.data()[0].after), "héllo");
@@ -153,7 +156,10 @@ test("a merge takes both sides, and settles a conflict only when told how", () =
   ours.transaction((tx) => tx.setTerrain([0, 0], "lava"));
   theirs.transaction((tx) => tx.fill(ROW, "water"));
   const merged = merge(base, ours, theirs);
-  assert.deepEqual(merged.conflicts.map(({ area }) => area), [[0, 0, 1, 1]]);
+  assert.deepEqual(
+    merged.conflicts.map(({ area }) => area),
+    [[0, 0, 1, 1]],
+  );
   refuses("conflict", /the terrain of cell \(0, 0\)/, () => merged.changes());
   ours.transaction((tx) => tx.apply(merged.changes({ prefer: "ours" })));
   assert.deepEqual([...ours.readCells(ROW)], [1, 2]);
@@ -191,7 +197,16 @@ test("a route goes round walls and hot ground", () => {
   assert.equal(world.route([-100, 0], [200, 0]).cost, 300);
   assert.equal(world.route([-100, 0], [200, 0], { avoid: "heat>65" }).cost, 302);
   assert.equal(world.route([0, 0], [5, 5]), null);
-  assert.equal(world.route([-100, 0], [[200, 0], [-90, 0]]).reached, 1);
+  assert.equal(
+    world.route(
+      [-100, 0],
+      [
+        [200, 0],
+        [-90, 0],
+      ],
+    ).reached,
+    1,
+  );
   assert.deepEqual(
     world.route(
       [0, 0],

@@ -144,7 +144,7 @@ fn what_the_release_wrote_opens_whole() -> Result<()> {
     let mut paths = Vec::from_iter(fs::read_dir(FIXTURES)?.map(|entry| entry.unwrap().path()));
     paths.sort();
     let all: Vec<_> = paths.iter().flat_map(|path| fs::read(path).unwrap()).collect();
-    assert_eq!(crc32fast::hash(&all), 0, "a fixture has been changed");
+    assert_eq!(crc32fast::hash(&all), 0xBF3A_03CB, "a fixture has been changed");
     check(FIXTURES.as_ref())
 }
 
@@ -152,8 +152,5 @@ fn what_the_release_wrote_opens_whole() -> Result<()> {
 fn so_does_what_is_written_in_the_same_way_today() -> Result<()> {
     let (dir, _) = scratch();
     write(dir.path())?;
-    if let Some(to) = std::env::var_os("KEEP_AT") {
-        std::process::Command::new("cp").arg("-rT").arg(dir.path()).arg(to).status()?;
-    } // TEMP
     check(dir.path())
 }

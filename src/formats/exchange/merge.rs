@@ -106,7 +106,7 @@ fn format_of(source: &Source<'_>, side: usize) -> Result<WorldFormat> {
             Ok(WorldFormat::Csv)
         }
         Ok(other) => Err(refuse(format!("it is {other}, and {ONLY}"))),
-        Err(Error::Invalid { .. }) => Err(refuse(format!("{ONLY}, and it is none of those"))),
+        Err(Error::Invalid { cause, .. }) => Err(refuse(format!("{cause}; {ONLY}"))),
         Err(error) => Err(error),
     }
 }

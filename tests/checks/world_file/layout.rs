@@ -172,7 +172,8 @@ impl Walk<'_> {
     }
 
     fn sheet(&mut self) {
-        assert!(self.byte() & 0x7F <= 4);
+        let kind = self.byte();
+        assert!(kind % 64 <= 4 && kind / 64 <= 2);
         (0..self.varint()).for_each(|_| self.link());
         for _ in 0..self.varint() {
             match self.byte() {
