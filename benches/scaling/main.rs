@@ -6,6 +6,8 @@
 #[path = "../common/mod.rs"]
 mod common;
 #[cfg(feature = "world")]
+mod past;
+#[cfg(feature = "world")]
 mod worlds;
 
 use std::alloc::System;
@@ -116,7 +118,7 @@ fn measure_all(size: Size) -> Vec<Row> {
     let set = level.repeat(all.area() as usize / 10_000);
     measure(rows, "import lbreakout", || Level::read_set(set.as_bytes()));
     #[cfg(feature = "world")]
-    worlds::measure_all(rows, size).unwrap();
+    worlds::measure_all(rows, size).and_then(|()| past::measure_all(rows, size)).unwrap();
     table
 }
 

@@ -10,7 +10,7 @@ use crate::common::random_grid;
 use crate::{Row, measure};
 
 /// What `base` becomes when `edit` is committed to a fork of it.
-fn edited<T>(
+pub fn edited<T>(
     base: &Snapshot,
     edit: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
 ) -> Result<Snapshot> {

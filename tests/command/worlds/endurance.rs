@@ -1,4 +1,4 @@
-//! A world under a writer, readers, a mirror, backups and kills, for minutes on end.
+//! A world under a writer, readers, a mirror, backups, tags, expiry and kills, for minutes on end.
 #![cfg(target_os = "linux")]
 
 use std::fs;
@@ -24,14 +24,15 @@ const MEASURES: [(&str, u64); 7] = [
     ("disk, MiB", 96),
 ];
 
-/// In the first third of the time, the writer and the mirror are killed in turn. The two that are then
-/// left run to the end, and the peaks of the last third are held to those of the second.
+/// In the first third of the time, the writer and the mirror are killed in turn, and tags are moved. The two
+/// that are then left run to the end, and the peaks of the last third are held to those of the second.
 #[test]
 #[ignore = "takes `BYTEGRID_MINUTES`, which is 20 by default"]
 fn memory_files_and_disk_level_off_and_all_copies_agree() {
     let minutes = std::env::var("BYTEGRID_MINUTES").map_or(20, |text| text.parse().unwrap());
     let (noise, start, third) = (noise(), Instant::now(), Duration::from_secs(minutes * 20));
     let shell = world(&format!("layer a u32\nlayer b u64\n{}", script(1, &noise)));
+    shell.run("history w.bworld --keep 30s");
     let start_mirror = || Running::start(&shell, "mirror w.bworld mirror.bworld --follow");
     let (mut writer, mut mirror) = (Running::start(&shell, "edit w.bworld"), start_mirror());
     let mut follower = Running::start(&shell, FOLLOW);
@@ -56,6 +57,7 @@ fn memory_files_and_disk_level_off_and_all_copies_agree() {
                     writer.child.kill().and(writer.child.wait()).unwrap();
                     let found = whole_commit(&shell, "w.bworld");
                     assert!(found == last || found == last + 1, "{found} after {last}");
+                    shell.run(&format!("tag w.bworld slot{} --force", found % 3));
                     (writer, kills) = (Running::start(&shell, "edit w.bworld"), kills + 1);
                     last = found + 1;
                     writer.type_in(&script(last, &noise));
@@ -90,6 +92,10 @@ fn memory_files_and_disk_level_off_and_all_copies_agree() {
         assert_eq!(shell.json(&format!("verify {copy}"))["commit"], last);
         assert!(contents(&shell, copy) == contents(&shell, "w.bworld"), "{copy} differs");
     }
+    let tags = shell.json("tag w.bworld")["tags"].as_object().unwrap().clone();
+    let oldest = shell.json("history w.bworld")["oldest"].as_u64().unwrap();
+    assert!(!tags.is_empty() && oldest > 1);
+    tags.values().for_each(|commit| assert_is_kept(&shell, commit.as_u64().unwrap()));
     for (i, (name, _)) in MEASURES.iter().enumerate() {
         println!("{name}: {:?}", peaks.map(|peaks| peaks[i]));
     }
@@ -111,10 +117,16 @@ fn keep_backing_up(shell: &Shell, end: Instant) -> u64 {
         shell.run("backup w.bworld backup.bworld --force");
         let commit = whole_commit(shell, "backup.bworld");
         assert!(commit >= last && shell.json("verify w.bworld")["commit"].as_u64() >= Some(commit));
+        assert_is_kept(shell, commit.saturating_sub(count % 8).max(1));
         (count, last) = (count + 1, commit);
         thread::sleep(Duration::from_secs(3));
     }
     count
+}
+
+fn assert_is_kept(shell: &Shell, commit: u64) {
+    shell.run(&format!("backup w.bworld past.bworld --as-of {commit} --no-history --force"));
+    assert_eq!(whole_commit(shell, "past.bworld"), commit);
 }
 
 /// All that the commits write, read in full. A `diff` would take equal versions on trust.
