@@ -23,8 +23,8 @@
 #define BYTEGRID_H
 
 // cbindgen wrote this file from c/src. Change that, and run `.ci/c --update`.
-#define BYTEGRID_MAJOR 1
-#define BYTEGRID_MINOR 1
+#define BYTEGRID_MAJOR 2
+#define BYTEGRID_MINOR 0
 #define BYTEGRID_PATCH 0
 
 
@@ -78,7 +78,11 @@ enum bytegrid_status
     // The operating system refused something.
     BYTEGRID_ERROR_IO = -17,
     // The library has a bug, and panicked. A transaction that the call was using is rolled back.
-    BYTEGRID_ERROR_PANIC = -18,
+    BYTEGRID_ERROR_INTERNAL = -18,
+    // A write failed in a way that leaves the file's state unknown. Close the world, and open it again.
+    BYTEGRID_ERROR_POISONED = -19,
+    // The world was closed with every commit stored, but its file could not be made smaller.
+    BYTEGRID_ERROR_NOT_COMPACTED = -20,
 };
 #ifndef __cplusplus
 typedef int32_t bytegrid_status;
@@ -134,7 +138,7 @@ typedef struct bytegrid_block {
     // Its first cell in reading order.
     struct bytegrid_point origin;
     // The smallest area that holds it.
-    struct bytegrid_area bounds;
+    struct bytegrid_area area;
 } bytegrid_block;
 
 // One of the BYTEGRID_TERRAIN_ constants.
@@ -150,11 +154,11 @@ typedef uint32_t bytegrid_parts;
 typedef struct bytegrid_selection {
     // The sizeof this struct.
     size_t size;
-    // Optional: only what is in this area or touches it, and so no metadata.
+    // Optional: only what is in this area or touches it, and no metadata but that named in `metadata`.
     const struct bytegrid_area *area;
     // The parts to leave out.
     bytegrid_parts without;
-    // The names of the only layers to take in, unless there are none.
+    // Optional: the names of the only layers to take in. NULL means all, and an empty list means none.
     const char *const *layers;
     // The length of `layers`.
     size_t layer_count;
@@ -162,13 +166,17 @@ typedef struct bytegrid_selection {
     const char *const *without_layers;
     // The length of `without_layers`.
     size_t without_layer_count;
+    // Optional: the names of the only metadata to take in.
+    const char *const *metadata;
+    // The length of `metadata`.
+    size_t metadata_count;
 } bytegrid_selection;
 
 // How much history a world keeps. With all its fields zero, that is all of it.
 typedef struct bytegrid_keep {
     // The sizeof this struct.
     size_t size;
-    // Whether to keep none, and to drop what there is.
+    // Whether to keep none, and to drop what there is. The other fields must then be zero.
     bool none;
     // The age at which commits expire.
     uint64_t seconds;
@@ -257,7 +265,7 @@ typedef struct bytegrid_layer_info {
     // The type of its values.
     bytegrid_type value_type;
     // Whether it has a value on each edge between cells, instead of on each cell.
-    bool on_edges;
+    bool edges;
 } bytegrid_layer_info;
 
 // A commit that a world keeps whole, by name.
@@ -295,15 +303,15 @@ typedef struct bytegrid_rules {
     // The side of the square that moves: 1 by default.
     uint32_t width;
     // Four costs, one for each terrain, where 0 bars it. By default only grass can be entered.
-    const uint8_t *terrain_costs;
-    // Where not to go. Each is a layer that is not zero there, a test such as "heat>65", or a flag.
+    const uint8_t *terrain;
+    // Where not to go. Each is a layer that is not zero there, a flag's name, or a test such as "heat>65".
     const char *const *avoid;
     // The length of `avoid`.
     size_t avoid_count;
     // The layers whose values are the cost of a step.
-    const char *const *cost_layers;
-    // The length of `cost_layers`.
-    size_t cost_layer_count;
+    const char *const *cost;
+    // The length of `cost`.
+    size_t cost_count;
     // The area that routes stay in.
     const struct bytegrid_area *area;
     // The most cells that one search may visit before it returns BYTEGRID_ERROR_LIMIT.
@@ -470,12 +478,12 @@ bytegrid_status bytegrid_set_wall(struct bytegrid_transaction *transaction,
                                   bytegrid_side side,
                                   bool on);
 
-// Copies one byte for each cell of `area` to `walls`, which has room for `size`. The bit `1 << side` is
+// Copies one byte for each cell of `area` to `walls`, which has room for `capacity`. The bit `1 << side` is
 // set for each side of the cell that has a wall.
 bytegrid_status bytegrid_read_walls(const struct bytegrid_view *view,
                                     struct bytegrid_area area,
                                     uint8_t *walls,
-                                    size_t size);
+                                    size_t capacity);
 
 // Gives what has changed from `earlier` to `view`, in the time that the selected parts differ by. Free the
 // changes with bytegrid_changes_free.
@@ -491,11 +499,15 @@ bytegrid_status bytegrid_changes_areas(const struct bytegrid_changes *changes,
                                        size_t capacity,
                                        size_t *count);
 
-// Makes the changes again, or with `inverted` undoes them. If something that they change is not as they
-// expect, it returns BYTEGRID_ERROR_CONFLICT. Other edits do not stop it.
+// Gives the changes that undo these. Free them with bytegrid_changes_free.
+bytegrid_status bytegrid_changes_inverted(const struct bytegrid_changes *changes,
+                                          struct bytegrid_changes **inverted);
+
+// Makes the changes. If something that they change is not as they expect, it returns
+// BYTEGRID_ERROR_CONFLICT, or with `force` overwrites it. Other edits do not stop it.
 bytegrid_status bytegrid_apply(struct bytegrid_transaction *transaction,
                                const struct bytegrid_changes *changes,
-                               bool inverted);
+                               bool force);
 
 // Frees changes. NULL is allowed.
 void bytegrid_changes_free(struct bytegrid_changes *changes);
@@ -544,6 +556,13 @@ bytegrid_status bytegrid_set_metadata(struct bytegrid_transaction *transaction,
 // default keeps all. No transaction may be open.
 bytegrid_status bytegrid_keep_history(struct bytegrid_world *world, const struct bytegrid_keep *keep);
 
+// Erases the commits before this one from the file, now. Tags stay. No transaction may be open.
+bytegrid_status bytegrid_forget_before(struct bytegrid_world *world,
+                                       const struct bytegrid_revision *revision);
+
+// Gives the oldest commit that the snapshot's history can read, which is its own if it keeps none.
+bytegrid_status bytegrid_oldest_commit(const struct bytegrid_view *snapshot, uint64_t *commit);
+
 // Says who makes this commit, in up to 255 bytes, for the history.
 bytegrid_status bytegrid_set_author(struct bytegrid_transaction *transaction, const char *author);
 
@@ -591,13 +610,13 @@ bytegrid_status bytegrid_import_bytes(struct bytegrid_transaction *transaction,
                                       struct bytegrid_area *area,
                                       struct bytegrid_bytes *notes);
 
-// Adds a layer, or with `on_edges` an edge layer. `blank` points to the one value of that type which it
+// Adds a layer, or with `edges` an edge layer. `blank` points to the one value of that type which it
 // has wherever none was written. It is optional, and zero by default.
 bytegrid_status bytegrid_add_layer(struct bytegrid_transaction *transaction,
                                    const char *name,
                                    bytegrid_type value_type,
                                    const void *blank,
-                                   bool on_edges);
+                                   bool edges);
 
 // Removes a layer or an edge layer, with all its values.
 bytegrid_status bytegrid_remove_layer(struct bytegrid_transaction *transaction, const char *name);
@@ -610,9 +629,9 @@ bytegrid_status bytegrid_layer_at(const struct bytegrid_view *view,
 // Frees the bytes, and empties the struct. NULL and an empty struct are allowed.
 void bytegrid_bytes_free(struct bytegrid_bytes *bytes);
 
-// Keeps the last commit whole, durably, under a name that does not look like a number or a time. No
-// transaction may be open.
-bytegrid_status bytegrid_tag(struct bytegrid_world *world, const char *name);
+// Keeps the last commit whole, durably, under a name that does not look like a number or a time. With
+// `replace`, a name that is in use moves to that commit, in one step. No transaction may be open.
+bytegrid_status bytegrid_tag(struct bytegrid_world *world, const char *name, bool replace);
 
 // Deletes a tag. No transaction may be open.
 bytegrid_status bytegrid_delete_tag(struct bytegrid_world *world, const char *name);
@@ -627,8 +646,16 @@ bytegrid_status bytegrid_as_of(const struct bytegrid_view *snapshot,
                                const struct bytegrid_revision *revision,
                                struct bytegrid_view **past);
 
+// Gives the same commit with no history and no tags, so that a backup or the bytes of it have none. Free it
+// with bytegrid_view_free.
+bytegrid_status bytegrid_without_past(const struct bytegrid_view *snapshot, struct bytegrid_view **present);
+
+// Copies the name of a layer that a past snapshot lacks, because it is left out of history, to `name`, which
+// has room for 256 bytes. `index` counts those layers from 0. Past the last, it returns BYTEGRID_NONE.
+bytegrid_status bytegrid_layer_left_out_at(const struct bytegrid_view *snapshot, size_t index, char *name);
+
 // Makes the selected parts as they were in `earlier`, whatever has happened to them since. A layer that is
-// left out of history is skipped, unless `earlier` is a tag.
+// left out of history is skipped, unless `earlier` is a tag: bytegrid_layer_left_out_at names those.
 bytegrid_status bytegrid_restore(struct bytegrid_transaction *transaction,
                                  const struct bytegrid_selection *selection,
                                  const struct bytegrid_view *earlier);
@@ -660,7 +687,8 @@ bytegrid_status bytegrid_searcher_new(const struct bytegrid_view *view,
 // Finds the cheapest route from `start` to any of the goals. If there is none, it returns BYTEGRID_NONE.
 //
 // The route's cells, with both ends, go to `cells`, which has room for `capacity`. `count` gets how many
-// there are, also with BYTEGRID_ERROR_SHORT_BUFFER. `cost` is optional.
+// there are, also with BYTEGRID_ERROR_SHORT_BUFFER. `cost` is optional. So is `reached`, which gets the index
+// of the goal that the route came to.
 bytegrid_status bytegrid_route(struct bytegrid_searcher *searcher,
                                const struct bytegrid_view *view,
                                struct bytegrid_point start,
@@ -669,10 +697,14 @@ bytegrid_status bytegrid_route(struct bytegrid_searcher *searcher,
                                struct bytegrid_point *cells,
                                size_t capacity,
                                size_t *count,
-                               double *cost);
+                               double *cost,
+                               size_t *reached);
 
 // Frees a searcher. NULL is allowed.
 void bytegrid_searcher_free(struct bytegrid_searcher *searcher);
+
+// Returns the version of the library that is loaded, such as "2.0.0". The text lasts for ever.
+const char *bytegrid_library_version(void);
 
 // Returns the message of the calling thread's last error, or "" if it has had none.
 //
@@ -717,7 +749,7 @@ bytegrid_status bytegrid_update_since(const struct bytegrid_view *snapshot,
 // it changes nothing and returns BYTEGRID_NONE.
 bytegrid_status bytegrid_apply_update(struct bytegrid_world *world, const void *update, size_t size);
 
-// Copies one value for each cell of `area` to `values`, which has room for `size` bytes.
+// Copies one value for each cell of `area` to `values`, which has room for `capacity` bytes.
 //
 // `value_type` must be the layer's. `side` chooses an edge of each cell in an edge layer, and is
 // BYTEGRID_SIDE_NONE in any other. The layer "" is the cells themselves, as BYTEGRID_TYPE_U8: the terrain
@@ -728,9 +760,10 @@ bytegrid_status bytegrid_read(const struct bytegrid_view *view,
                               bytegrid_side side,
                               bytegrid_type value_type,
                               void *values,
-                              size_t size);
+                              size_t capacity);
 
-// Writes one value to each cell of `area`. The arguments are those of bytegrid_read.
+// Writes one value to each cell of `area`. `values` has `size` bytes, and the other arguments are those of
+// bytegrid_read.
 bytegrid_status bytegrid_write(struct bytegrid_transaction *transaction,
                                struct bytegrid_area area,
                                const char *layer,
@@ -776,11 +809,12 @@ bytegrid_status bytegrid_commit_number(const struct bytegrid_view *snapshot, uin
 // Gives the smallest area that holds all that is not blank, which is empty for a blank world.
 bytegrid_status bytegrid_extent(const struct bytegrid_view *view, struct bytegrid_area *extent);
 
-// Gives the bytes of a .bworld file that holds the snapshot. Free them with bytegrid_bytes_free.
+// Gives the bytes of a .bworld file that holds the snapshot, with its history and tags. Free them with
+// bytegrid_bytes_free.
 bytegrid_status bytegrid_to_bytes(const struct bytegrid_view *snapshot, struct bytegrid_bytes *bytes);
 
-// Saves the snapshot as a .bworld file, which appears whole and durable or not at all. A file that exists
-// is an error, unless `replace` is true. The world's writer may go on meanwhile.
+// Saves the snapshot, with its history and tags, as a .bworld file, which appears whole and durable or not
+// at all. A file that exists is an error, unless `replace` is true. The world's writer may go on meanwhile.
 bytegrid_status bytegrid_backup(const struct bytegrid_view *snapshot, const char *path, bool replace);
 
 // Makes an empty world in memory. `options` is optional. Free the world with bytegrid_world_free.

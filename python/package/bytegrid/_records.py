@@ -69,7 +69,7 @@ class Kind(NamedTuple):
 
 
 class Route(NamedTuple):
-    """A row of `x, y` for each cell on the way, the sum of the steps' costs, and its goal's index."""
+    """A row of `x, y` for each cell on the way, their cost, and the index of the goal reached."""
 
     cells: NDArray[np.int64]
     cost: float
