@@ -53,7 +53,9 @@ impl<P: Position> Route<P> {
             }
             let index = Tile::index(pair[1]);
             let is_diagonal = pair[0].x != pair[1].x && pair[0].y != pair[1].y;
-            *if is_diagonal { &mut diagonal } else { &mut straight } += tile.costs.get(index);
+            let cost = tile.costs.get(index);
+            straight += if is_diagonal { 0.0 } else { cost };
+            diagonal += if is_diagonal { cost } else { 0.0 };
             if tile.edges.is_some() {
                 let back = STEPS.iter().position(|&(dx, dy)| pair[1].shifted(dx, dy) == pair[0]);
                 straight += back.map_or(0.0, |step| tile.edge_cost(index, step));

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use super::{View, check_area};
 use crate::error::Result;
@@ -30,17 +29,28 @@ use crate::world::value::Element;
 #[derive(Clone)]
 pub struct Cursor<'a, T> {
     tree: Tree<'a>,
-    /// Tiles by their corners. Any four that meet have different places here.
-    recent: [(Point, Held); 4],
+    /// Any four tiles that meet have different places here.
+    recent: [Recent; 4],
     values: PhantomData<T>,
 }
 
-/// A tile that a cursor remembers. The usual kind is told from the rest by one comparison.
 #[derive(Clone)]
-enum Held {
-    Plain(Arc<[u8]>),
-    Uniform(u64),
-    Overlaid(Arc<[u8]>, Overlay),
+struct Recent {
+    /// The [`key`] of the tile, plus [`OVERLAID`] if edits lie over it. So one comparison tells that `leaf` is
+    /// all that is needed.
+    key: u64,
+    leaf: Leaf,
+    overlay: Overlay,
+}
+
+const OVERLAID: u64 = 1;
+const NO_TILE: u64 = 2;
+
+/// The corner of the tile that holds `point`, as one word. Its lowest bits are clear.
+#[inline]
+fn key(point: Point) -> u64 {
+    let word = |Point { x, y }: Point| u64::from(x as u32) | u64::from(y as u32) << 32;
+    word(point) & word(tile::corner(Point::new(-1, -1)))
 }
 
 /// # Cursors
@@ -53,12 +63,8 @@ impl View {
 
 impl<'a, T: Element> Cursor<'a, T> {
     pub(crate) fn new(tree: Tree<'a>) -> Self {
-        let no_corner = Point::new(1, 1);
-        Self {
-            tree,
-            recent: std::array::from_fn(|_| (no_corner, Held::Uniform(0))),
-            values: PhantomData,
-        }
+        let none = Recent { key: NO_TILE, leaf: Leaf::Uniform(0), overlay: Overlay::EMPTY };
+        Self { tree, recent: std::array::from_fn(|_| none.clone()), values: PhantomData }
     }
 
     /// The value at `point`.
@@ -66,33 +72,27 @@ impl<'a, T: Element> Cursor<'a, T> {
     pub fn get(&mut self, point: impl Into<Point>) -> Result<T> {
         let point = point.into();
         let place = (point.x >> SHIFT & 1 | point.y >> (SHIFT - 1) & 2) as usize;
-        if self.recent[place].0 != tile::corner(point) {
-            self.load(place, point)?;
-        }
-        let index = tile::index(point);
-        Ok(T::from_word(match &self.recent[place].1 {
-            Held::Plain(bytes) => T::WIDTH.get(bytes, index),
-            Held::Uniform(value) => *value,
-            Held::Overlaid(bytes, overlay) => overlaid(bytes, overlay, index).into(),
-        }))
+        let recent = &self.recent[place];
+        let word = match recent.key == key(point) {
+            true => recent.leaf.get(T::WIDTH, point),
+            false => self.load_and_get(place, point)?,
+        };
+        Ok(T::from_word(word))
     }
 
     #[cold]
-    fn load(&mut self, place: usize, point: Point) -> Result<()> {
-        check_area(point, Area::ALL)?;
-        let held = match self.tree.loader.leaf_and_overlay(self.tree.slot(point)?, point)? {
-            (Leaf::Uniform(value), _) => Held::Uniform(value),
-            (Leaf::Bytes(bytes), Overlay::EMPTY) => Held::Plain(bytes),
-            (Leaf::Bytes(bytes), overlay) => Held::Overlaid(bytes, overlay),
-        };
-        self.recent[place] = (tile::corner(point), held);
-        Ok(())
+    fn load_and_get(&mut self, place: usize, point: Point) -> Result<u64> {
+        let recent = &mut self.recent[place];
+        if recent.key != key(point) + OVERLAID {
+            check_area(point, Area::ALL)?;
+            let (leaf, overlay) =
+                self.tree.loader.leaf_and_overlay(self.tree.slot(point)?, point)?;
+            let key = key(point) + if overlay.is_empty() { 0 } else { OVERLAID };
+            *recent = Recent { key, leaf, overlay };
+        }
+        let edited = recent.overlay.get(tile::index(point));
+        Ok(edited.map_or_else(|| recent.leaf.get(T::WIDTH, point), u64::from))
     }
-}
-
-#[cold]
-fn overlaid(bytes: &[u8], overlay: &Overlay, index: usize) -> u8 {
-    overlay.get(index).unwrap_or(bytes[index])
 }
 
 impl<T> fmt::Debug for Cursor<'_, T> {
