@@ -84,8 +84,7 @@ fn objects_whose_ids_were_swapped_keep_their_own_edits() {
 fn an_object_that_was_renumbered_and_edited_too_is_a_conflict() {
     let (base, tall) = (with_objects(&[(1, GOBLIN)]), with_objects(&[(1, TALL_GOBLIN)]));
     let both = with_objects(&[(1, CHEST), (2, MOVED_GOBLIN)]);
-    let settled =
-        conflicting([&base, &both, &tall], "object 1 of theirs is more like object 2 in ours");
+    let settled = conflicting([&base, &both, &tall], "object 1 of theirs may be 1 in ours, or 2");
     let expected = with_objects(&[(1, CHEST), (2, &MOVED_GOBLIN.replace("32", "64"))]);
     assert_eq!(settled, [expected.clone(), expected]);
 }
@@ -122,4 +121,46 @@ fn a_new_reference_to_an_object_that_the_other_side_removed_is_a_conflict() {
     let words = "object 1 was removed in ours, and a new property refers to it in theirs";
     let settled = conflicting([&base, &removed, &theirs], words);
     assert_eq!(settled, [with_objects(&[(2, CHEST), (3, &switch)]), theirs]);
+}
+
+#[test]
+fn an_object_that_may_be_either_of_two_like_ones_is_a_conflict() {
+    let coin =
+        |x: u32, y: u32, height: u32| format!(r#"gid="7" x="{x}" y="{y}" height="{height}"/>"#);
+    let (old, moved, tall) = (coin(1, 1, 8), coin(5, 5, 8), coin(1, 1, 9));
+    let (base, theirs) = (with_objects(&[(1, &old)]), with_objects(&[(1, &tall)]));
+    let ours = with_objects(&[(1, &moved), (2, &old)]);
+    let [settled, _] = conflicting([&base, &ours, &theirs], "it is taken to be 2");
+    assert_eq!(settled, with_objects(&[(1, &moved), (2, &tall)]));
+
+    let (added, both) = (coin(9, 9, 8), coin(5, 5, 9));
+    let ours = with_objects(&[(1, &moved), (2, &added)]);
+    let [settled, _] = conflicting([&base, &ours, &theirs], "it is taken to be 1");
+    assert_eq!(settled, with_objects(&[(1, &both), (2, &added)]));
+    assert_merges_either_way(&base, &ours, &base, &ours);
+
+    let ours = with_objects(&[(1, &coin(5, 1, 8)), (2, &added)]);
+    let expected = with_objects(&[(1, &coin(5, 1, 9)), (2, &added)]);
+    assert_merges_either_way(&base, &ours, &theirs, &expected);
+}
+
+#[test]
+fn twins_and_the_references_between_renumbered_objects_follow_too() {
+    let switch = |id| format!(r#"name="switch"{}"#, switch_for(id));
+    let base = with_objects(&[(1, GOBLIN), (2, GOBLIN), (3, &switch(2))]);
+    let chests = [(1, CHEST), (2, CHEST), (3, CHEST)];
+    let after_chests = |objects: [(u32, &str); 3]| with_objects(&[chests, objects].concat());
+    let ours = after_chests([(4, GOBLIN), (5, GOBLIN), (6, &switch(5))]);
+    let theirs = with_objects(&[(1, TALL_GOBLIN), (2, GOBLIN), (3, &switch(1))]);
+    let expected = after_chests([(4, TALL_GOBLIN), (5, GOBLIN), (6, &switch(4))]);
+    assert_merges_either_way(&base, &ours, &theirs, &expected);
+}
+
+#[test]
+fn a_layer_that_is_only_reordered_is_followed() {
+    let base = with_layers(&[(1, "ground", 1), (2, "trees", 4)]);
+    let ours = with_layers(&[(1, "ground", 1), (2, "roads", 3), (3, "trees", 4)]);
+    let theirs = with_layers(&[(2, "trees", 4), (1, "ground", 1)]);
+    let expected = with_layers(&[(3, "trees", 4), (1, "ground", 1), (2, "roads", 3)]);
+    assert_eq!(merged([&base, &ours, &theirs]), expected);
 }

@@ -62,9 +62,9 @@ impl Publisher {
 
     /// Makes `snapshot` the one that updates lead to, unless a later commit of the same world has been
     /// published. So threads that have waited for their commits to be durable may publish them in any order.
+    /// Commit 0 is always taken, since it may be the start of a world that replaces this one.
     pub fn publish(&mut self, snapshot: Snapshot) {
         let latest = self.latest();
-        // Commit 0 is in every lineage, so it may be the start of a world that replaces this one.
         if (1..latest.commit).contains(&snapshot.commit)
             && latest.lineage.includes(latest.commit, snapshot.version())
         {

@@ -69,7 +69,9 @@ fn a_mirror_catches_up_and_refuses_to_lose_its_own_edits() {
     shell.edit("copy", "terrain 0,0 rock");
     shell.fails("mirror w.bworld copy", "pass --force");
     assert_eq!(shell.json("get copy 0,0")["terrain"], "rock");
+    shell.run("tag w.bworld private");
     shell.run("mirror w.bworld copy --force");
+    assert_eq!(shell.json("tag copy"), json!({ "tags": {} }));
     assert_equal(&shell, "w.bworld", "copy");
 }
 

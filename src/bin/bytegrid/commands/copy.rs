@@ -130,7 +130,7 @@ fn open_copy(args: &Mirror, latest: &Snapshot) -> Result<World> {
         Err(Error::Diverged { .. } | Error::Damaged { .. } | Error::NotAWorldFile { .. })
             if args.force =>
         {
-            save_world(latest, &args.copy, true)?;
+            save_world(&latest.without_past(), &args.copy, true)?;
             Ok(open()?)
         }
         Err(Error::NotAWorldFile { .. }) if args.copy.is_file() => {

@@ -1,6 +1,6 @@
 //! `tag`: keeping a commit of a world under a name.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use bytegrid::{Snapshot, World};
 use serde_json::{Map, json};
 
@@ -18,7 +18,10 @@ pub fn tag(Tag { file, name, delete, force }: &Tag, json: bool) -> Result<()> {
         world.delete_tag(name)?;
         note(format_args!("deleted the tag {name:?}"));
     } else {
-        let commit = if *force { world.replace_tag(name) } else { world.tag(name) }?;
+        if let Some((_, commit)) = world.tags().find(|&(other, _)| other == name && !force) {
+            bail!("{name:?} already names commit {commit}: pass --force to move it");
+        }
+        let commit = world.replace_tag(name)?;
         note(format_args!("tagged commit {commit} as {name:?}"));
     }
     let now = world.snapshot();

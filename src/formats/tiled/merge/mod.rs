@@ -6,6 +6,7 @@
 //! 4. Tiles are merged cell by cell, and the rest of each part as text.
 //! 5. The result is imported too. Unless it has the merged tiles, the sides conflict as a whole.
 
+mod lookalikes;
 mod node;
 mod parts;
 mod renumber;

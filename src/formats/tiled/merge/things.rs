@@ -1,6 +1,8 @@
 //! The layers or the objects of one version of a map by their ids, and giving them other ids.
 
 use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 
 use super::node::Node;
 
@@ -36,8 +38,34 @@ pub(super) struct Thing<'a> {
     pub(super) node: &'a Node,
     /// The layer that it is, or is in.
     pub(super) layer: &'a Node,
-    /// Each of its fields but the id, as a name and what is written, and then what lies between its tags.
-    pub(super) traits: Vec<(&'a str, &'a str)>,
+    pub(super) text: &'a str,
+    /// What sort of thing it is: its tag, and those of its fields that an edit seldom changes.
+    pub(super) identity: [&'a str; 5],
+    /// A hash of each of its fields but the id, and of what lies between its tags. The ids that it refers to
+    /// are left out, since a merge may have changed those too.
+    pub(super) traits: Vec<u64>,
+}
+
+impl<'a> Thing<'a> {
+    fn new(node: &'a Node, layer: &'a Node, text: &'a str) -> Self {
+        let references = node.references();
+        let hash = |(name, range): (&str, Range<usize>)| {
+            let (mut hasher, mut start) = (DefaultHasher::new(), range.start);
+            for (field, _) in references.iter().filter(|(it, _)| range.contains(&it.value.start)) {
+                text[start.min(field.value.start)..field.value.start].hash(&mut hasher);
+                start = field.value.end;
+            }
+            (name, &text[start.min(range.end)..range.end]).hash(&mut hasher);
+            hasher.finish()
+        };
+        let fields = node.fields.iter().filter(|field| field.name != "id");
+        let fields = fields.map(|field| (&*field.name, field.value.clone()));
+        let traits = fields.chain([(&*node.tag, node.content.clone().unwrap_or(0..0))]).map(hash);
+        let [name, class, gid, template] =
+            ["name", "type", "gid", "template"].map(|it| node.text(it));
+        let identity = [&node.tag, name, class, gid, template];
+        Self { node, layer, text: &text[node.range.clone()], identity, traits: traits.collect() }
+    }
 }
 
 pub(super) struct Things<'a> {
@@ -58,11 +86,7 @@ impl<'a> Things<'a> {
             Kind::Object => (root.objects().collect(), root.reference_counts()),
         };
         let thing = |(node, layer): (&'a Node, _)| {
-            let fields = node.fields.iter().filter(|field| field.name != "id");
-            let fields = fields.map(|field| (&*field.name, &text[field.value.clone()]));
-            let content = node.content.clone().map_or("", |content| &text[content]);
-            let traits = fields.chain([(&*node.tag, content)]).collect();
-            Some((node.number("id")?, Thing { node, layer, traits }))
+            Some((node.number("id")?, Thing::new(node, layer, text)))
         };
         Self { by_id: nodes.into_iter().filter_map(thing).collect(), references, kind, text, root }
     }
