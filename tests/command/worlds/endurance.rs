@@ -32,7 +32,8 @@ fn memory_files_and_disk_level_off_and_all_copies_agree() {
     let minutes = std::env::var("BYTEGRID_MINUTES").map_or(20, |text| text.parse().unwrap());
     let (noise, start, third) = (noise(), Instant::now(), Duration::from_secs(minutes * 20));
     let shell = world(&format!("layer a u32\nlayer b u64\n{}", script(1, &noise)));
-    shell.run("history w.bworld --keep 30s");
+    // By age alone, the size of the history would follow the rate of commits, and so the load on the machine.
+    shell.run("history w.bworld --keep 30s --max-size 128");
     let start_mirror = || Running::start(&shell, "mirror w.bworld mirror.bworld --follow");
     let (mut writer, mut mirror) = (Running::start(&shell, "edit w.bworld"), start_mirror());
     let mut follower = Running::start(&shell, FOLLOW);
