@@ -285,18 +285,22 @@ impl<'a> Sheets<'a> {
         Self(view.backing.as_deref())
     }
 
-    /// Returns a sheet with its rows unpacked. A stored one is kept in the cache.
+    /// Returns a sheet with its rows unpacked, from the file and not from the cache.
+    pub(super) fn unpack(self, link: &Link) -> Result<Arc<Sheet>> {
+        self.read(link)?.unpacked().ok_or_else(|| self.damaged(link))
+    }
+
+    /// Like `unpack`, but a stored sheet is kept in the cache.
     pub(super) fn open(self, link: &Link) -> Result<Arc<Sheet>> {
-        let read = || self.read(link)?.unpacked().ok_or_else(|| self.damaged(link));
         let (Target::Stored { place, .. }, Some(Backing { cache, file_id, .. })) =
             (&link.target, self.0)
         else {
-            return read();
+            return self.unpack(link);
         };
         if let Some(sheet) = cache.sheet(*file_id, place.offset) {
             return Ok(sheet);
         }
-        let sheet = read()?;
+        let sheet = self.unpack(link)?;
         cache.insert_sheet(*file_id, place.offset, sheet.clone(), sheet.memory());
         Ok(sheet)
     }

@@ -136,7 +136,9 @@ impl<'a, 'd> SheetWriter<'a, 'd> {
         depth: usize,
         parse: impl Fn(Arc<Sheet>) -> Option<T>,
     ) -> Result<Option<T>> {
-        self.read(link, depth, Sheets::open, parse)
+        // A sheet that is rewritten to a file is never read again, and would only fill the cache.
+        let get = if self.destination.file.is_some() { Sheets::unpack } else { Sheets::open };
+        self.read(link, depth, get, parse)
     }
 
     fn read<T>(
