@@ -144,7 +144,7 @@ fn what_the_release_wrote_opens_whole() -> Result<()> {
     let mut paths = Vec::from_iter(fs::read_dir(FIXTURES)?.map(|entry| entry.unwrap().path()));
     paths.sort();
     let all: Vec<_> = paths.iter().flat_map(|path| fs::read(path).unwrap()).collect();
-    assert_eq!(crc32fast::hash(&all), 0xBF3A_03CB, "a fixture has been changed");
+    assert_eq!(crc32fast::hash(&all), 0x4891_9B4A, "a fixture has been changed");
     check(FIXTURES.as_ref())
 }
 

@@ -4,10 +4,10 @@
 
 use std::ops::Range;
 
+use super::columns::{ColumnReader, ColumnWriter, Numbers};
 use super::series::Row;
 use super::sheet::{Blob, CellMask, Kind, Sheet};
 use super::sheet_writer::MAX_INLINE_BLOB;
-use crate::encoding::reader::Reader;
 use crate::world::tile::{SIDE, Width};
 use crate::world::wire::Put;
 
@@ -70,18 +70,15 @@ impl Row for ChainRow {
             }
         };
         let columns: Vec<(u8, u8, u64)> = rows.iter().map(columns).collect();
-        let mut body = Vec::with_capacity(rows.len() * 2 * ROW_LEN);
-        body.varint(rows.len() as u64);
-        body.varint(rows[0].commit);
-        body.extend(columns.iter().map(|column| column.0));
-        body.extend(columns.iter().map(|column| column.1));
-        Numbers::encode(columns.iter().map(|column| column.2), &mut body);
-        let above = [&rows[0]].into_iter().chain(rows);
-        Numbers::encode(
-            rows.iter().zip(above).map(|(row, above)| row.commit - above.commit),
-            &mut body,
-        );
-        Sheet::new(Kind::Chunk, Vec::new(), blobs, &body)
+        let mut body = ColumnWriter::default();
+        body.footer.varint(rows.len() as u64);
+        body.footer.varint(rows[0].commit);
+        body.columns.extend(columns.iter().map(|column| column.0));
+        body.columns.extend(columns.iter().map(|column| column.1));
+        body.numbers(&Vec::from_iter(columns.iter().map(|column| column.2)));
+        let with_above = rows.iter().zip([&rows[0]].into_iter().chain(rows));
+        body.numbers(&Vec::from_iter(with_above.map(|(row, above)| row.commit - above.commit)));
+        Sheet::new(Kind::Chunk, Vec::new(), blobs, &body.finish())
     }
 
     fn decode(sheet: &Sheet) -> Option<Vec<Self>> {
@@ -92,45 +89,6 @@ impl Row for ChainRow {
             Some(Self { commit, old: chunk.old_with(row, || blobs.next())? })
         };
         (0..chunk.xs.len()).map(row).collect()
-    }
-}
-
-/// A column of numbers: the lowest byte of each, then the next byte of each, for as many as any needs.
-#[derive(Clone, Copy)]
-struct Numbers<'a> {
-    bytes: &'a [u8],
-    count: usize,
-}
-
-impl<'a> Numbers<'a> {
-    fn encode(numbers: impl Iterator<Item = u64> + Clone, out: &mut Vec<u8>) {
-        let all_bits = numbers.clone().fold(0, |bits, number| bits | number);
-        let len = (u64::BITS - all_bits.leading_zeros()).div_ceil(8);
-        out.push(len as u8);
-        (0..len).for_each(|byte| {
-            out.extend(numbers.clone().map(|number| (number >> (8 * byte)) as u8))
-        });
-    }
-
-    fn decode(input: &mut Reader<'a>, count: usize) -> Option<Self> {
-        let len = input.u8().filter(|&len| len <= 8)?;
-        Some(Self { bytes: input.bytes(count * usize::from(len))?, count })
-    }
-
-    #[inline]
-    fn get(self, row: usize) -> u64 {
-        let (mut number, mut shift, mut at) = (0, 0, row);
-        while let Some(&byte) = self.bytes.get(at) {
-            (number, shift, at) = (number | u64::from(byte) << shift, shift + 8, at + self.count);
-        }
-        number
-    }
-
-    fn sum(self, rows: Range<usize>) -> u64 {
-        self.bytes.chunks_exact(self.count).rev().fold(0, |sum: u64, bytes| {
-            let part: u32 = bytes[rows.clone()].iter().map(|&byte| u32::from(byte)).sum();
-            sum.saturating_mul(256).saturating_add(part.into())
-        })
     }
 }
 
@@ -148,12 +106,11 @@ pub(super) struct Chunk<'a> {
 
 impl<'a> Chunk<'a> {
     pub(super) fn new(sheet: &'a Sheet) -> Option<Self> {
-        let mut input = Reader(&sheet.body);
-        let count = input.varint().filter(|count| (1..=MAX_ROWS).contains(count))?;
-        let first = input.varint().filter(|&first| first > 0 && sheet.kind == Kind::Chunk)?;
-        let (xs, ys) = (input.bytes(count)?, input.bytes(count)?);
-        let (values, gaps) =
-            (Numbers::decode(&mut input, count)?, Numbers::decode(&mut input, count)?);
+        let mut body = ColumnReader::new(&sheet.body).filter(|_| sheet.kind == Kind::Chunk)?;
+        let count = body.footer.varint().filter(|count| (1..=MAX_ROWS).contains(count))?;
+        let first = body.footer.varint().filter(|&first| first > 0)?;
+        let (xs, ys) = (body.columns.bytes(count)?, body.columns.bytes(count)?);
+        let (values, gaps) = (body.numbers(count)?, body.numbers(count)?);
         Some(Self { xs, ys, values, first, gaps, blobs: &sheet.blobs })
     }
 
@@ -185,16 +142,7 @@ impl<'a> Chunk<'a> {
 
     /// How many rows have this commit or an earlier one.
     pub(super) fn count_until(self, last: u64) -> usize {
-        let Some(mut room) = last.checked_sub(self.first) else { return 0 };
-        let (mut low, mut high) = (0, self.xs.len());
-        while low < high {
-            let end = (low + high) / 2 + 1;
-            match room.checked_sub(self.gaps.sum(low..end)) {
-                Some(left) => (low, room) = (end, left),
-                None => high = end - 1,
-            }
-        }
-        low
+        last.checked_sub(self.first).map_or(0, |room| self.gaps.count_within(room, 0))
     }
 
     /// The first of these rows that is about the whole square.
@@ -208,7 +156,7 @@ impl<'a> Chunk<'a> {
     pub(super) fn undo(self, rows: Range<usize>, width: Width, tile: &mut [u8]) {
         let index = |x: u8, y: u8| usize::from(y) % SIDE * SIDE + usize::from(x) % SIDE;
         let cells = self.xs[rows.clone()].iter().zip(&self.ys[rows.clone()]);
-        if let (Width::BYTE, Some(values)) = (width, self.values.bytes.get(rows.clone())) {
+        if let (Width::BYTE, Some(values)) = (width, self.values.lowest_bytes(rows.clone())) {
             let tile = &mut tile[..SIDE * SIDE];
             cells.zip(values).rev().for_each(|((&x, &y), &value)| tile[index(x, y)] = value);
         } else {

@@ -55,8 +55,8 @@ impl Marks<'_> {
         };
         sheets.visit(link, span, &mut |link: &Link, sheet| {
             let sheet = sheet.map(Some).or_else(|_| sheets.unless_lost(|| sheets.open(link)))?;
-            let mut section = sheet.as_deref().and_then(Section::new);
-            let marks = std::iter::from_fn(|| section.as_mut()?.next_mark());
+            let section = sheet.as_deref().and_then(Section::new);
+            let marks = section.iter().flat_map(Section::marks);
             let goes_on = marks.take_while(|mark| mark.commit <= span.until).all(&mut take);
             Ok(if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
         })?;

@@ -19,6 +19,7 @@
 
 mod api;
 mod chunk;
+mod columns;
 mod entries;
 mod expiry;
 mod filed;

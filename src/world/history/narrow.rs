@@ -1,6 +1,6 @@
-//! Bytes stored without the high bits that none of their neighbours uses.
+//! Bytes stored as what they add to the least of their neighbours, in as few bits as that takes.
 //!
-//! Columns of scattered cells are too random for deflate to do any better, and this is undone several times
+//! Columns of scattered cells or of many authors are too random for deflate to do much better, and this is undone several times
 //! as fast.
 
 use crate::encoding::reader::Reader;
@@ -9,14 +9,18 @@ use crate::world::wire::Put;
 /// This many bytes share one width. They are packed eight at a time.
 const BLOCK: usize = 64;
 
-/// Appends the length, and then each block as its width in bits and its packed bytes.
+/// Appends the length, and then each block as its width in bits, its least byte and its packed bytes.
 pub(super) fn encode(bytes: &[u8], out: &mut Vec<u8>) {
     out.varint(bytes.len() as u64);
     for block in bytes.chunks(BLOCK) {
-        let width = 8 - block.iter().fold(0, |bits, byte| bits | byte).leading_zeros() as usize;
-        out.push(width as u8);
+        let (least, most) = block
+            .iter()
+            .fold((u8::MAX, 0), |(least, most), &byte| (byte.min(least), byte.max(most)));
+        let width = 8 - (most - least).leading_zeros() as usize;
+        out.extend([width as u8, least]);
         for group in block.chunks(8) {
-            let word = group.iter().rev().fold(0, |word, &byte| word << width | u64::from(byte));
+            let excesses = group.iter().rev().map(|&byte| u64::from(byte - least));
+            let word = excesses.fold(0, |word, excess| word << width | excess);
             out.extend_from_slice(&word.to_le_bytes()[..width]);
         }
     }
@@ -29,12 +33,22 @@ pub(super) fn decode(bytes: &[u8], limit: usize) -> Option<Vec<u8>> {
     let mut groups = vec![[0; 8]; len.div_ceil(8)];
     for block in groups.chunks_mut(BLOCK / 8) {
         let width = usize::from(input.u8().filter(|&width| width <= 8)?);
-        // The copy has room for a whole word to be read where each group starts.
-        let (packed, mut copy) = (input.bytes(width * block.len())?, [0; BLOCK + 8]);
-        copy[..packed.len()].copy_from_slice(packed);
+        let least = u64::from_le_bytes([input.u8()?; 8]);
+        // A whole word is read where each group starts, so the last blocks are read from a longer copy.
+        let (rest, mut copy) = (input.0, None);
+        let packed = input.bytes(width * block.len())?;
+        let packed = rest.first_chunk().unwrap_or_else(|| {
+            let copy = copy.insert([0; BLOCK + 8]);
+            copy[..packed.len()].copy_from_slice(packed);
+            copy
+        });
+        if width == 0 {
+            block.fill(least.to_le_bytes());
+            continue;
+        }
         for (i, group) in block.iter_mut().enumerate() {
-            let word = u64::from_le_bytes(*copy[i * width..].first_chunk()?);
-            *group = spread(word, width).to_le_bytes();
+            let word = u64::from_le_bytes(*packed[i * width..].first_chunk()?);
+            *group = spread(word, width).wrapping_add(least).to_le_bytes();
         }
     }
     let mut out = groups.into_flattened();
@@ -59,10 +73,11 @@ mod tests {
     #[test]
     fn every_width_and_length_comes_back_and_a_cut_copy_is_refused() {
         for (width, len) in (0..=8).flat_map(|width| (0..200_usize).map(move |len| (width, len))) {
-            let bytes = Vec::from_iter((0..len).map(|i| ((i * 151 + 255) % (1 << width)) as u8));
+            let byte = |i: usize| 255 - ((i * 151 + 255) % (1 << width)) as u8;
+            let bytes = Vec::from_iter((0..len).map(byte));
             let mut packed = Vec::new();
             encode(&bytes, &mut packed);
-            assert!(packed.len() <= 6 + len.div_ceil(8) * width);
+            assert!(packed.len() <= 10 + len.div_ceil(8) * width);
             assert_eq!(decode(&packed, len), Some(bytes));
             assert_eq!(decode(&packed[..packed.len() - 1], len), None);
             assert!(len == 0 || decode(&packed, len - 1).is_none());

@@ -23,6 +23,7 @@ use super::sheet::{CellMask, Kind, Link, MAX_DEPTH, Sheet, Sheets, Span};
 use super::table::TableRow;
 use super::target::{Target, Value};
 use crate::error::Result;
+use crate::kernel::bits::low_bits;
 use crate::world::selection::Selection;
 use crate::world::tile::{self, SIDE};
 use crate::world::tree::square::Square;
@@ -287,7 +288,7 @@ impl Search {
 }
 
 fn has_any(cells: &CellMask, xs: &Range<u8>, ys: &Range<u8>) -> bool {
-    let columns = (u64::MAX >> (SIDE - xs.len())) << xs.start;
+    let columns = low_bits(xs.len() as _) << xs.start;
     ys.clone().any(|y| cells[usize::from(y)] & columns != 0)
 }
 

@@ -139,13 +139,13 @@ impl Sheet {
         matches!(self.kind, Kind::Chunk | Kind::Section)
     }
 
-    /// Compresses its rows, unless that has been done. Inflating is slow, so deflate must save an eighth more.
+    /// Compresses its rows, unless that has been done. Inflating is slow, so deflate must save a fifth more.
     pub(super) fn pack(&mut self) {
         if self.has_rows() && self.packing == Packing::Plain && !self.body.is_empty() {
             let (mut narrow, mut deflated) = (Vec::new(), Vec::new());
             narrow::encode(&self.body, &mut narrow);
             BODY.encode(&self.body, Effort::Small, &mut deflated);
-            (self.body, self.packing) = match deflated.len() < narrow.len() - narrow.len() / 8 {
+            (self.body, self.packing) = match deflated.len() < narrow.len() - narrow.len() / 5 {
                 true => (deflated.into(), Packing::Deflated),
                 false => (narrow.into(), Packing::Narrow),
             };

@@ -1,10 +1,11 @@
 //! The table: a row for each entry, with its time, author and note, and the squares that it touched.
 //!
-//! A sheet of rows is a *section*. It is stored in columns, and each text as what it adds to the one above.
+//! A sheet of rows is a *section*. It is stored in columns, and each text as what it adds to that of the first row.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use super::columns::{ColumnReader, ColumnWriter, Numbers};
 use super::label::{MAX_NOTE, MAX_TIME, decode_time};
 use super::series::Row;
 use super::sheet::{Kind, Link, Sheet, Sheets, Span};
@@ -16,11 +17,9 @@ use crate::world::tree::square::{EVERYWHERE, MAX_SHIFT, STEP, Square};
 use crate::world::wire::Put;
 
 const MAX_ROWS: usize = 256;
-/// One for each of three numbers, and two for each of four texts.
-const COLUMNS: usize = 11;
 /// A commit that touched more tiles than this is said to have touched larger squares.
 const MAX_TOUCHED: usize = 256;
-/// A text that starts with fewer bytes of the one above is stored whole, since they agree only by chance.
+/// A text that starts with fewer bytes of the first row's is stored whole, since they agree only by chance.
 const MIN_SHARED: usize = 3;
 
 /// A point in history: just after a commit.
@@ -125,111 +124,120 @@ impl Row for TableRow {
         let is_in_milliseconds =
             rows.iter().all(|row| row.mark.time.abs_diff(start.time).is_multiple_of(1000));
         let unit = if is_in_milliseconds { 1000 } else { 1 };
-        let mut columns: [Vec<u8>; COLUMNS] = Default::default();
-        let (mut above, mut texts_above) = (start, [&[][..]; 4]);
-        for row in rows {
-            let [commits, times, weights, texts @ ..] = &mut columns;
-            commits.varint(row.mark.commit - above.commit);
-            times.varint(row.mark.time.saturating_sub(above.time) / unit);
-            weights.varint(row.mark.weight.saturating_sub(above.weight));
-            for ([lens, bytes], (text, above)) in
-                texts.as_chunks_mut().0.iter_mut().zip(row.texts().into_iter().zip(texts_above))
-            {
-                let shared = text.iter().zip(above).take_while(|(a, b)| a == b).count();
-                let shared = if shared < MIN_SHARED { 0 } else { shared.min(MAX_NOTE) };
-                lens.varint(shared as u64);
-                lens.varint((text.len() - shared) as u64);
-                bytes.extend_from_slice(&text[shared..]);
-            }
-            (above, texts_above) = (row.mark, row.texts());
+        let mut body = ColumnWriter::default();
+        start.encode(&mut body.footer);
+        [rows.len() as u64, unit].into_iter().for_each(|number| body.footer.varint(number));
+
+        let (mut above, mut steps) = (start, [const { Vec::new() }; 3]);
+        for &Self { mark, .. } in rows {
+            let [commits, times, weights] = &mut steps;
+            commits.push((mark.commit - above.commit).saturating_sub(1));
+            times.push(mark.time.saturating_sub(above.time) / unit);
+            weights.push(mark.weight.saturating_sub(above.weight));
+            above = mark;
         }
-        let mut body = Vec::new();
-        start.encode(&mut body);
-        [rows.len() as u64, unit].into_iter().for_each(|number| body.varint(number));
-        columns.iter().for_each(|column| body.varint(column.len() as u64));
-        body.extend(columns.concat());
-        Sheet::new(Kind::Section, Vec::new(), Vec::new(), &body)
+        steps.iter().for_each(|column| body.numbers(column));
+
+        let mut bytes = Vec::new();
+        for (column, first) in rows[0].texts().into_iter().enumerate() {
+            let (mut shared, mut own) = (vec![0], vec![first.len() as u64]);
+            bytes.extend_from_slice(first);
+            for text in rows[1..].iter().map(|row| row.texts()[column]) {
+                let len = text.iter().zip(first).take_while(|(a, b)| a == b).count();
+                let len = if len < MIN_SHARED { 0 } else { len.min(MAX_NOTE) };
+                shared.push(len as u64);
+                own.push((text.len() - len) as u64);
+                bytes.extend_from_slice(&text[len..]);
+            }
+            body.numbers(&shared);
+            body.numbers(&own);
+        }
+        body.columns.append(&mut bytes);
+        Sheet::new(Kind::Section, Vec::new(), Vec::new(), &body.finish())
     }
 
     fn decode(sheet: &Sheet) -> Option<Vec<Self>> {
-        let mut section = Section::new(sheet)?;
-        (0..section.left).map(|_| section.next_mark().and_then(|_| section.row(0, true))).collect()
+        let section = Section::new(sheet)?;
+        (0..section.count).map(|row| section.row(row, true)).collect()
     }
 }
 
-/// Reads the rows of a section in order.
+/// The columns of a section.
 pub(super) struct Section<'a> {
-    left: usize,
+    count: usize,
+    /// The commit before the first row's, with that row's time and weight.
+    start: Mark,
+    /// The microseconds in a step of time.
     unit: u64,
-    previous: u64,
-    mark: Mark,
-    numbers: [Reader<'a>; 3],
+    /// How many commits each row skips, and what it adds to the time and to the weight.
+    steps: [Numbers<'a>; 3],
     texts: [Texts<'a>; 4],
 }
 
+/// A column of texts.
 struct Texts<'a> {
-    lens: Reader<'a>,
-    bytes: Reader<'a>,
-    text: Vec<u8>,
+    /// How many bytes of the first row's text each starts with.
+    shared: Numbers<'a>,
+    /// How many more it has, which are in `bytes`.
+    own: Numbers<'a>,
+    bytes: &'a [u8],
 }
 
 impl<'a> Section<'a> {
     pub(super) fn new(sheet: &'a Sheet) -> Option<Self> {
-        let mut input = Reader(&sheet.body);
-        let mark = Mark::decode(&mut input).filter(|_| sheet.kind == Kind::Section)?;
-        let (left, unit) = (input.varint().filter(|&count| count <= MAX_ROWS)?, input.varint()?);
-        let mut lens = [0; COLUMNS];
-        lens.iter_mut().try_for_each(|len| input.varint().map(|found| *len = found))?;
-        let mut lens = lens.into_iter();
-        let mut column = || input.bytes(lens.next()?).map(Reader);
-        let numbers = [column()?, column()?, column()?];
-        let mut texts = || Some(Texts { lens: column()?, bytes: column()?, text: Vec::new() });
-        let texts = [texts()?, texts()?, texts()?, texts()?];
-        Some(Self { left, unit, previous: mark.commit, mark, numbers, texts })
+        let mut body = ColumnReader::new(&sheet.body).filter(|_| sheet.kind == Kind::Section)?;
+        let start = Mark::decode(&mut body.footer)?;
+        let count = body.footer.varint().filter(|count| (1..=MAX_ROWS).contains(count))?;
+        let unit = body.footer.varint()?;
+        let mut numbers = || body.numbers(count);
+        let steps = [numbers()?, numbers()?, numbers()?];
+        let mut lens = || Some(Texts { shared: numbers()?, own: numbers()?, bytes: &[] });
+        let mut texts = [lens()?, lens()?, lens()?, lens()?];
+        for Texts { own, bytes, .. } in &mut texts {
+            *bytes = body.columns.bytes(own.sum(0..count).try_into().ok()?)?;
+        }
+        Some(Self { count, start, unit, steps, texts })
     }
 
-    /// Goes on to the next row, but leaves its texts unread. Returns `None` at the end, or at a row that is
-    /// malformed.
-    #[inline]
-    pub(super) fn next_mark(&mut self) -> Option<Mark> {
-        let ([commits, times, weights], Mark { commit, time, weight }) =
-            (&mut self.numbers, self.mark);
-        self.left = self.left.checked_sub(1)?;
-        self.previous = commit;
-        self.mark = Mark {
-            commit: commit.checked_add(commits.varint().filter(|&step| step > 0)?)?,
-            time: time.checked_add(self.unit.checked_mul(times.varint()?)?)?,
-            weight: weight.checked_add(weights.varint()?)?,
-        };
-        (self.mark.time <= MAX_TIME).then_some(self.mark)
+    /// The marks of its rows, up to any that is malformed.
+    pub(super) fn marks(&self) -> impl Iterator<Item = Mark> {
+        (0..self.count).map_while(|row| self.mark(row))
     }
 
-    /// Returns the present row, after passing over the texts of the `skipped` rows before it.
-    fn row(&mut self, skipped: usize, has_touched: bool) -> Option<TableRow> {
-        let [author, note, groups, places] = &mut self.texts;
-        let text = |texts: &mut Texts<'_>| String::from_utf8(texts.nth(skipped)?).ok();
+    /// The first row whose commit is no earlier than this one, if there is any.
+    fn first_from(&self, commit: u64) -> Option<usize> {
+        let room = commit.saturating_sub(self.start.commit).saturating_sub(1);
+        Some(self.steps[0].count_within(room, 1)).filter(|&row| row < self.count)
+    }
+
+    fn mark(&self, row: usize) -> Option<Mark> {
+        let [skipped, time, weight] = self.steps.map(|steps| steps.sum(0..row + 1));
+        let time = self.start.time.checked_add(self.unit.checked_mul(time)?)?;
+        Some(Mark {
+            commit: self.start.commit.checked_add(skipped)?.checked_add(row as u64 + 1)?,
+            time: Some(time).filter(|&time| time <= MAX_TIME)?,
+            weight: self.start.weight.checked_add(weight)?,
+        })
+    }
+
+    fn row(&self, row: usize, has_touched: bool) -> Option<TableRow> {
+        let ([author, note, groups, places], mark) = (&self.texts, self.mark(row)?);
+        let text = |texts: &Texts<'_>| String::from_utf8(texts.get(row)?).ok();
         let touched = match has_touched {
-            true => Touched { groups: groups.nth(skipped)?, places: places.nth(skipped)? },
+            true => Touched { groups: groups.get(row)?, places: places.get(row)? },
             false => Touched::default(),
         };
-        let (author, note) = (text(author)?, text(note)?);
-        Some(TableRow { previous: self.previous, mark: self.mark, author, note, touched })
+        let previous = mark.commit - 1 - self.steps[0].get(row);
+        Some(TableRow { previous, mark, author: text(author)?, note: text(note)?, touched })
     }
 }
 
 impl Texts<'_> {
-    fn nth(&mut self, skipped: usize) -> Option<Vec<u8>> {
-        // Many columns are empty throughout.
-        if self.bytes.0.is_empty() && self.text.is_empty() {
-            return Some(Vec::new());
-        }
-        for _ in 0..=skipped {
-            let (shared, more) =
-                (self.lens.varint().filter(|&shared| shared <= MAX_NOTE)?, self.lens.varint()?);
-            self.text.truncate(shared);
-            self.text.extend_from_slice(self.bytes.bytes(more)?);
-        }
-        Some(self.text.clone())
+    fn get(&self, row: usize) -> Option<Vec<u8>> {
+        let shared = self.shared.get(row);
+        let shared = (shared <= self.own.get(0).min(MAX_NOTE as u64)).then_some(shared as usize)?;
+        let own = &self.bytes[self.own.sum(0..row) as usize..][..self.own.get(row) as usize];
+        Some([&self.bytes[..shared], own].concat())
     }
 }
 
@@ -249,11 +257,8 @@ impl Table<'_> {
         let mut found = None;
         let mut search = |_: &Link, sheet: Result<Arc<Sheet>>| {
             let sheet = sheet?;
-            found = Section::new(&sheet).and_then(|mut section| {
-                let skipped = std::iter::from_fn(|| section.next_mark())
-                    .position(|mark| mark.commit >= commit)?;
-                section.row(skipped, has_touched)
-            });
+            found = Section::new(&sheet)
+                .and_then(|section| section.row(section.first_from(commit)?, has_touched));
             Ok(ControlFlow::Break(()))
         };
         self.sheets.visit(self.link, Span { after: commit - 1, ..self.kept }, &mut search)?;
