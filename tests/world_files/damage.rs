@@ -170,11 +170,7 @@ fn rot_in_a_record_or_link_that_later_ones_vouch_for_is_damage() -> Result<()> {
     assert!(records.len() > 2 * 6, "the log has links");
     for Part { bytes, .. } in &records {
         flip(&copy, bytes.start + 9);
-        match Snapshot::open(&copy) {
-            // The last commit's record looks like a torn write.
-            Ok(snapshot) => assert_eq!(snapshot.commit_number(), 5),
-            refused => assert_refused(refused, "fails its checksum, and later ones follow"),
-        }
+        assert_refused(Snapshot::open(&copy), "fails its checksum, but it was once durable");
         flip(&copy, bytes.start + 9);
     }
     Ok(())

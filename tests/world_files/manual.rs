@@ -112,7 +112,7 @@ fn a_compaction_beside_scattered_commits_leaves_none_of_them_much_work() -> Resu
     storage.live_file().read_at(0, &mut bytes)?;
     let first = layout::parts(&bytes).into_iter().find(|part| part.kind == Kind::RecordBody);
     bytes[first.unwrap().bytes.start] ^= 1;
-    assert_refused(World::from_bytes(bytes), "later ones follow");
+    assert_refused(World::from_bytes(bytes), "it was once durable");
 
     world.sync()?;
     assert!(

@@ -101,7 +101,8 @@ impl Writer {
             out.file.flush(Barrier::Pacing)?;
             pause().await;
         }
-        log.start_sync();
+        let end = log.start_sync();
+        log.write_receipt(out, end);
         Ok((start, log))
     }
 

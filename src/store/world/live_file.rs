@@ -127,12 +127,15 @@ impl LiveFile {
         drop(syncs);
 
         let mut turn = SyncTurn { live: self, has_returned: false };
-        let reached = self.with_log(LogWriter::start_sync);
+        let started = self.with_log(|log| (log.unsynced_since.is_some(), log.start_sync()));
         let synced = self.health.poison.guard(file.name(), || file.flush(why));
         turn.has_returned = true;
         synced?;
-        if let Some(tail) = reached {
+        if let Some((has_new_records, tail)) = started {
             self.durable_offset.store(tail.offset, SeqCst);
+            if has_new_records {
+                self.with_log(|log| log.write_receipt(&self.out, tail));
+            }
             self.health.durable_commit.fetch_max(tail.commit, SeqCst);
         }
         Ok(())

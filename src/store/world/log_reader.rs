@@ -13,6 +13,8 @@ use crate::world::source::{Source, SourceExt};
 pub(super) const COMMIT: u64 = 0;
 /// The start and end of the stretch in which the log goes on.
 pub(super) const LINK: u64 = 1;
+/// A head alone, which says how far a sync reached. It is no part of the chain: the next record overwrites it.
+pub(super) const RECEIPT: u64 = 2;
 /// The first byte of a record that starts with an entry of history. No commit has the number 0.
 pub(super) const ENTRY: u8 = 0;
 
@@ -40,7 +42,7 @@ pub(super) struct LogReader {
 /// What follows the last whole record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ending {
-    /// Only filler, where the next record would be.
+    /// Only filler or a receipt, where the next record would be.
     Clean,
     /// Something else, at this offset. It may be a write that was torn, or is still under way.
     Broken(u64),
@@ -90,7 +92,10 @@ impl LogReader {
             let bytes = buffer.get(file, offset..offset + HEAD as u64, self.stretch_end)?;
             let Some((head, checksum)) = Head::decode_salted(bytes, self.salt) else { continue };
             let body = offset + HEAD as u64..offset + HEAD as u64 + u64::from(head.body_len);
-            if head.previous != self.tail.previous || body.end > self.stretch_end {
+            if head.digest == RECEIPT
+                || head.previous != self.tail.previous
+                || body.end > self.stretch_end
+            {
                 continue;
             }
             let body = buffer.get(file, body, self.stretch_end)?;
@@ -108,7 +113,10 @@ impl LogReader {
         let (filler, len) = if self.is_format_1 { (0, PAGE) } else { (FILLER, HEAD as u64) };
         for offset in self.places() {
             let end = (offset + len).min((offset + 1).next_multiple_of(PAGE));
-            if buffer.get(file, offset..end, end)?.iter().any(|&byte| byte != filler) {
+            let bytes = buffer.get(file, offset..end, end)?;
+            let is_receipt = Head::decode_salted(bytes, self.salt)
+                .is_some_and(|(head, _)| head.digest == RECEIPT);
+            if !is_receipt && bytes.iter().any(|&byte| byte != filler) {
                 return Ok(Ending::Broken(offset));
             }
         }

@@ -11,7 +11,7 @@ use super::PAGE;
 use super::appender::BATCH;
 use super::growing_file::{GrowingFile, Reservation};
 use super::header::LogStart;
-use super::log_reader::{ALIGN, COMMIT, FILLER, LINK};
+use super::log_reader::{ALIGN, COMMIT, FILLER, LINK, RECEIPT};
 use crate::error::Result;
 use crate::store::backend::FileExt;
 use crate::store::log::{HEAD, Head, Poison, Tail};
@@ -168,6 +168,19 @@ impl LogWriter {
         self.close_page();
         self.unsynced_since = None;
         self.tail
+    }
+
+    /// Notes after the last record that the log is durable up to `reached`, so that rot in that record cannot
+    /// pass for a torn write. If records have come since, their own sync will do that.
+    pub(super) fn write_receipt(&self, out: &GrowingFile, reached: Tail) {
+        if self.tail == reached {
+            let Tail { offset: synced, commit, previous, .. } = reached;
+            let (salt, digest) = (self.salt, RECEIPT);
+            let head =
+                Head { salt, commit, synced, digest, body_len: 0, body_checksum: 0, previous };
+            // The commits are durable without it, and the next record is written over whatever it leaves.
+            drop(out.file.write(synced, &head.encode().0));
+        }
     }
 
     /// Closes the open page, and returns where the log goes on after the commits so far.

@@ -61,7 +61,7 @@ impl Replay {
             let Some(log) = &self.log else { return Ok(()) };
             if suspect == Some(log.tail.offset) {
                 return Err(file.damage(format!(
-                    "the log record after commit {} fails its checksum, and later ones follow: \
+                    "the log record after commit {} fails its checksum, but it was once durable: \
                      salvage the file to get back what came before",
                     log.tail.commit
                 )));

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 const PAGE: usize = 4096;
 const HEAD: usize = 48;
+const RECEIPT: u8 = 2;
 
 /// Bytes that a checksum covers.
 #[derive(Clone, Debug)]
@@ -45,7 +46,8 @@ pub fn parts(file: &[u8]) -> Vec<Part> {
     }
     let (salt, mut at) = (&file[40..48], walk.number(48, 8));
     let next_record = |at: usize| {
-        [at, at.next_multiple_of(PAGE)].into_iter().find(|&at| file[at..].starts_with(salt))
+        let is_record = |&at: &usize| file[at..].starts_with(salt) && file[at + 24] != RECEIPT;
+        [at, at.next_multiple_of(PAGE)].into_iter().find(is_record)
     };
     while salt != [0; 8]
         && let Some(start) = next_record(at)
