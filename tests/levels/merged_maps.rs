@@ -217,7 +217,7 @@ fn objects_in_json_merge_on_one_line_or_on_many() {
     let texts = [&maps[0], &maps[1], &theirs].map(Json::to_string);
     conflicting(
         texts.each_ref().map(String::as_str),
-        "a member of a class in theirs may refer to it",
+        "of theirs needs another id, and a member of a class may refer to it",
     );
 }
 

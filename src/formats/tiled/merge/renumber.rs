@@ -78,7 +78,8 @@ pub(super) fn separate(kind: Kind, things: &[Things<'_>; 3], merging: &mut Mergi
         let is_one = ours.layer.text("name") == theirs.layer.text("name")
             && if kind == Kind::Layer { ours.identity == theirs.identity } else { is_alike };
         if !is_one {
-            let new = *moved.entry(id).or_insert(free_id());
+            let new = free_id();
+            moved.insert(id, new);
             merging.notes.push(format!(
                 "both sides added a new {name} with the id {id}, so that of theirs is now {new}"
             ));
@@ -101,7 +102,7 @@ pub(super) fn check_classes(
         let [old, new] = [BASE, side].map(|version| things[version].members_of_classes());
         for id in new_ids[side].keys().filter(|id| new.get(id) > old.get(id)) {
             merging.conflicts.push(FileConflict::new(format!(
-                "both sides added an object {id}, and a member of a class in {} may refer to it",
+                "object {id} of {} needs another id, and a member of a class may refer to it",
                 side_name(side)
             )));
         }
