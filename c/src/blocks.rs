@@ -53,9 +53,7 @@ pub unsafe extern "C" fn bytegrid_place_kind(
     kind: *const c_char,
 ) -> bytegrid_status {
     editing(transaction, |tx| {
-        let name = text(kind, "kind")?;
-        let unknown = || Failure::invalid(format!("the world has no kind named {name:?}"));
-        let id = tx.catalog().find(name).ok_or_else(unknown)?;
+        let id = tx.kind(text(kind, "kind")?)?;
         Ok(tx.place_kind(top_left, id).map(drop)?)
     })
 }
@@ -82,7 +80,7 @@ pub unsafe extern "C" fn bytegrid_block_at(
                 view.footprint(cell)?.ok_or_else(Failure::none)?;
             Ok(bytegrid_block {
                 size: 0,
-                kind: name_field(view.catalog().get(block.id).map_or("", |kind| &kind.name)),
+                kind: name_field(view.catalog().get(block.id).map_or("", |kind| &kind.name))?,
                 id: block.id.get().into(),
                 origin: block.origin.into(),
                 area: bounds.into(),

@@ -175,10 +175,11 @@ pub unsafe extern "C" fn bytegrid_log_next(
         give_struct(entry, "entry", || {
             let mut cursor = required(log, "log")?.0.lock().unwrap_or_else(PoisonError::into_inner);
             let next = cursor.entries.next().ok_or_else(Failure::none)??;
+            let described = cursor.describe(&next)?;
             if !changes.is_null() {
                 changes.write(Box::into_raw(Box::new(bytegrid_changes(next.changes()?))));
             }
-            Ok(cursor.describe(&next))
+            Ok(described)
         })
     })
 }
@@ -206,16 +207,16 @@ pub unsafe extern "C" fn bytegrid_revert(
 }
 
 impl Cursor {
-    fn describe(&mut self, entry: &Entry) -> bytegrid_entry {
+    fn describe(&mut self, entry: &Entry) -> Result<bytegrid_entry> {
         self.note.clear();
         self.note.extend(entry.note().unwrap_or_default().bytes().chain([0]));
-        bytegrid_entry {
+        Ok(bytegrid_entry {
             size: 0,
             commit: entry.commit(),
             time: entry.time().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as u64,
-            author: name_field(entry.author().unwrap_or_default()),
+            author: name_field(entry.author().unwrap_or_default())?,
             note: self.note.as_ptr().cast(),
-        }
+        })
     }
 }
 

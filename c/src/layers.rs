@@ -95,7 +95,7 @@ pub unsafe extern "C" fn bytegrid_layer_at(
             let layer = view.layers().get(index).ok_or_else(Failure::none)?;
             Ok(bytegrid_layer_info {
                 size: 0,
-                name: name_field(layer.name()),
+                name: name_field(layer.name())?,
                 value_type: layer.value_type() as bytegrid_type,
                 edges: layer.on_edges(),
             })

@@ -102,7 +102,7 @@ pub unsafe extern "C" fn bytegrid_tag_at(
         give_struct(info, "info", || {
             let found = committed(snapshot, "snapshot")?.tags().nth(index);
             let (name, commit) = found.ok_or_else(Failure::none)?;
-            Ok(bytegrid_tag_info { size: 0, name: name_field(name), commit })
+            Ok(bytegrid_tag_info { size: 0, name: name_field(name)?, commit })
         })
     })
 }
@@ -140,7 +140,7 @@ pub unsafe extern "C" fn bytegrid_layer_left_out_at(
 ) -> bytegrid_status {
     guard(|| {
         let found = committed(snapshot, "snapshot")?.layers_left_out().nth(index);
-        output(name.cast(), "name")?.write(name_field(found.ok_or_else(Failure::none)?));
+        output(name.cast(), "name")?.write(name_field(found.ok_or_else(Failure::none)?)?);
         Ok(())
     })
 }

@@ -3,12 +3,9 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use bytegrid::backend::{Backend, File, Pool, Source};
+use bytegrid::backend::{File, Source};
 use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
-
-/// How much of a file is copied at a time.
-const PIECE: u64 = 1 << 20;
 
 #[wasm_bindgen]
 extern "C" {
@@ -92,20 +89,4 @@ impl File for HostFile {
     fn sync(&self) -> io::Result<()> {
         Ok(self.storage.flush()?)
     }
-}
-
-/// Gives a pool that holds no world a copy of `source` as its live file. A pool that holds one is left
-/// as it is, and the result is then false.
-pub fn seed(mut pool: Pool, source: &HostFile) -> io::Result<bool> {
-    if pool.open()?.is_some() {
-        return Ok(false);
-    }
-    let (file, len) = (pool.stage()?, source.len()?);
-    let copied = (0..len).step_by(PIECE as usize).try_for_each(|offset| {
-        let mut piece = vec![0; PIECE.min(len - offset) as usize];
-        source.read_at(offset, &mut piece)?;
-        file.write_at(offset, &piece)
-    });
-    copied.and_then(|()| file.sync()).inspect_err(|_| drop(file.set_len(0)))?;
-    pool.promote().map(|()| true).map_err(io::Error::other)
 }

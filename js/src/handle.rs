@@ -4,8 +4,8 @@ use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
 use bytegrid::search::WorldSearcher;
-use bytegrid::world::{AnyLayer, Editor, Reader, Reduce, Transaction, View, Zoom};
-use bytegrid::{Area, Snapshot, World};
+use bytegrid::world::{Editor, Reader, Transaction, View, Zooms};
+use bytegrid::{Snapshot, World};
 use wasm_bindgen::prelude::*;
 
 use crate::errors::{Result, failure};
@@ -17,11 +17,8 @@ pub struct Handle {
     role: Role,
     /// The last search's, with what it prepared.
     pub(crate) searcher: RefCell<Option<WorldSearcher>>,
-    /// The last few zooms, newest first, each with the arguments that it was asked for by.
-    pub(crate) zooms: RefCell<Vec<(ZoomKey, Zoom)>>,
+    pub(crate) zooms: RefCell<Zooms>,
 }
-
-pub type ZoomKey = (AnyLayer, Area, u32, Reduce);
 
 enum Role {
     Snapshot(Snapshot),

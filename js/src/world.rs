@@ -6,8 +6,8 @@ use bytegrid::{Error, World};
 use wasm_bindgen::prelude::*;
 
 use crate::args::{Argument, Bytes, Options};
-use crate::errors::{Failure, Result, failure, invalid};
-use crate::files::{HostFile, Storage, seed};
+use crate::errors::{Failure, Result, invalid};
+use crate::files::{HostFile, Storage};
 use crate::handle::Handle;
 use crate::records::ToJs;
 use crate::snapshot::world_options;
@@ -32,15 +32,12 @@ impl Handle {
         let options = world_options(&Options::new(options, &["bounds", "cache", "from"])?)?;
         let files: Vec<_> = files.into_iter().map(HostFile::from).collect();
         let (record, files) = files.split_first().ok_or_else(|| invalid("there are no files"))?;
-        let pool = || Pool::new(record.clone(), files.to_vec());
-        if let Some(source) = source.map(HostFile::from) {
-            // What is no world must not become the live file.
-            options.snapshot(source.clone())?;
-            if !seed(pool(), &source).map_err(Error::Stream)? {
-                return Err(failure("alreadyExists", "`from` is only for a world that is new"));
-            }
-        }
-        Ok(options.open_on(pool())?.into())
+        let pool = Pool::new(record.clone(), files.to_vec());
+        let world = match source.map(HostFile::from) {
+            Some(source) => options.create_on(pool, &options.snapshot(source)?),
+            None => options.open_on(pool),
+        };
+        Ok(world?.into())
     }
 
     pub fn begin(&self) -> Result<Self> {

@@ -114,6 +114,6 @@ test("a new world can start as a file, and never replaces one that exists", () =
   assert.deepEqual(world.version, first.version);
   world.close();
   const from = new World().toBytes();
-  refuses("alreadyExists", /new/, () => World.openOn(disk.handles(), { from }));
+  refuses("alreadyExists", /already exists/, () => World.openOn(disk.handles(), { from }));
   assert.equal(commitAfterPowerCut(disk), 1);
 });

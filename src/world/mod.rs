@@ -105,4 +105,4 @@ pub use self::tags::Revision;
 pub use self::value::{Element, Value, ValueType};
 pub use self::version::Version;
 pub use self::view::{Cursor, Snapshot, View};
-pub use self::zoom::{Reduce, Zoom};
+pub use self::zoom::{Reduce, Zoom, Zooms};

@@ -83,6 +83,20 @@ fn memory_and_the_file_system_keep_one_through_compactions_too() -> Result<()> {
 }
 
 #[test]
+fn a_back_end_starts_as_a_copy_only_if_it_holds_no_world() -> Result<()> {
+    let (memory, mut original) = (Memory::new(), World::new());
+    furnish(&mut original, 0).and(original.tag("first")).and(furnish(&mut original, 1))?;
+    manual().create_on(memory.clone(), &original)?.close()?;
+    let refused = manual().create_on(memory.clone(), &World::new());
+    assert!(matches!(refused, Err(Error::AlreadyExists { .. })));
+
+    let copy = manual().open_on(memory)?;
+    assert_same(&copy, &original);
+    assert_same(&*copy.as_of("first")?, &*original.as_of("first")?);
+    Ok(())
+}
+
+#[test]
 fn memory_takes_one_writer_at_a_time() -> Result<()> {
     let memory = Memory::from(World::new().to_bytes()?);
     let world = manual().open_on(memory.clone())?;

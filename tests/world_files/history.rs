@@ -308,6 +308,7 @@ fn labels_have_limits() -> Result<()> {
     tx.set_author(&"a".repeat(255))?;
     tx.set_note(&"n".repeat(65_535))?;
     assert_refused(tx.set_author(&"a".repeat(256)), "255");
+    assert_refused(tx.set_author("alice\0 is not my name"), "a NUL");
     assert_refused(tx.set_note(&"n".repeat(65_536)), "65535");
     assert_refused(tx.set_time(SystemTime::UNIX_EPOCH - DAY), "1970");
     assert_refused(tx.set_time(day(3_000_000)), "9999");

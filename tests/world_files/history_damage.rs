@@ -152,7 +152,7 @@ fn world_time(commit: u64) -> std::time::SystemTime {
 
 #[test]
 fn an_old_value_that_cannot_be_read_is_lost_and_fails_nothing() -> Result<()> {
-    let ((dir, path), other) = (scratch(), Area { x: 64, ..TILE });
+    let ((_dir, path), other) = (scratch(), Area { x: 64, ..TILE });
     let mut world = quick().create(&path)?;
     world.keep_history(Keep::all())?;
     write_noise(&mut world, 1, TILE)?;
@@ -162,12 +162,6 @@ fn an_old_value_that_cannot_be_read_is_lost_and_fails_nothing() -> Result<()> {
     let at = bytes.windows(32).position(|window| window == &noise(1, 4096)[..32]).unwrap();
     bytes[at] ^= 1;
     fs::write(&path, bytes)?;
-
-    let salvage = World::salvage(&path, dir.path().join("salvaged"))?;
-    assert!(
-        salvage.lost.iter().any(|lost| lost.to_string().contains("the history before commit 2"))
-    );
-    assert_eq!(Snapshot::open(dir.path().join("salvaged"))?.oldest_commit()?, 2);
 
     let mut world = quick().open(&path)?;
     let mut tx = world.begin()?;

@@ -19,6 +19,7 @@ mod readers;
 mod refusals;
 mod reverts;
 mod salvage;
+mod salvaged_past;
 mod sizes;
 mod storage;
 mod tags;

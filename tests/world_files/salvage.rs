@@ -40,7 +40,7 @@ fn file_and_history(path: &Path, is_closed: bool) -> Result<(Vec<u8>, Vec<Snapsh
 }
 
 /// Each difference must be something that has become blank, in a place that was reported.
-fn assert_only_named_losses(
+pub fn assert_only_named_losses(
     original: &Snapshot,
     salvaged: &Snapshot,
     lost: &[Damage],

@@ -92,17 +92,6 @@ fn damage_to_a_tag_is_named_and_leaves_the_present_alone() -> Result<()> {
     bytes[at] ^= 1;
     fs::write(&path, bytes)?;
 
-    let salvage = World::salvage(&path, dir.path().join("rescued"))?;
-    assert_eq!(
-        salvage.lost.iter().map(ToString::to_string).collect::<Vec<_>>(),
-        [r#"the tag "hurt" cannot be read whole"#]
-    );
-    let rescued = Snapshot::open(dir.path().join("rescued"))?;
-    assert!(
-        rescued.tags().len() == 2
-            && cells(&*rescued.as_of("spared")?, TILE)? == noisy_cells(2, TILE)
-    );
-
     let mut world = quick().open(&path)?;
     for _ in 0..2 {
         assert_refused(world.as_of("hurt")?.read(TILE, Layer::CELLS), "cannot be read");

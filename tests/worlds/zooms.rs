@@ -1,6 +1,6 @@
 //! Zoomed-out reads, against reducing every cell.
 
-use bytegrid::world::{AnyLayer, AnyValue, Number, Reduce, ValueType, View, Zoom};
+use bytegrid::world::{AnyLayer, AnyValue, Number, Reduce, ValueType, View, Zoom, Zooms};
 use bytegrid::{Area, Cell, Point, Result, Side, Terrain, World};
 use rand_pcg::Pcg64Mcg;
 use rand_pcg::rand_core::{Rng, SeedableRng};
@@ -114,4 +114,28 @@ fn a_zoom_that_cannot_be_made_says_why() {
     assert!(refusal(Area::ALL, 0).to_string().contains("power of two"));
     assert!(refusal(Area::ALL, 12).to_string().contains("power of two"));
     assert!(refusal(Area::ALL, 2).to_string().contains("a larger factor"));
+}
+
+#[test]
+fn kept_zooms_are_told_apart_by_each_argument_and_follow_edits() -> Result<()> {
+    let (mut world, mut zooms) = (World::new(), Zooms::default());
+    for round in 1..3_u8 {
+        let mut tx = world.begin()?;
+        let heat = tx.layer_or_add("heat", 0_u8)?;
+        tx.set_value((1, 0), heat, 10 * round)?;
+        tx.set((2, 0), Cell::from_byte(0xF0 | round)).and(tx.commit())?;
+        let heat = AnyLayer::find(&world, "heat")?;
+        let cases = [
+            (heat, 4, 2, Reduce::Max, vec![10 * round, 0]),
+            (heat, 2, 2, Reduce::Max, vec![10 * round]),
+            (heat, 4, 4, Reduce::Max, vec![10 * round]),
+            (heat, 4, 2, Reduce::Min, vec![0, 0]),
+            (AnyLayer::CELLS, 4, 2, Reduce::Max, vec![0, round]),
+        ];
+        for (layer, width, factor, reduce, expected) in cases {
+            let zoom = zooms.get(&world, layer, Area::new((0, 0), (width, 1)), factor, reduce)?;
+            assert_eq!(zoom.to_vec::<u8>()?, expected);
+        }
+    }
+    Ok(())
 }

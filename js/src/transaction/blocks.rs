@@ -39,12 +39,10 @@ impl Handle {
     pub fn place_kind(&self, corner: &JsValue, kind: &JsValue) -> Result<JsValue> {
         self.placing(|tx| {
             let id = match kind.as_string() {
-                Some(name) => {
-                    tx.catalog().find(&name).ok_or_else(|| refusal(kind, "a kind's name"))
-                }
-                None => kind.to(),
+                Some(name) => tx.kind(&name)?,
+                None => kind.to()?,
             };
-            Ok(tx.place_kind(corner.to::<Point>()?, id?)?)
+            Ok(tx.place_kind(corner.to::<Point>()?, id)?)
         })
     }
 

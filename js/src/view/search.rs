@@ -1,6 +1,6 @@
 //! Routes.
 
-use bytegrid::search::{Feature, Goal, Movement, Rules, WorldSearcher};
+use bytegrid::search::{Feature, Goal, Movement, Rules};
 use bytegrid::world::View;
 use bytegrid::{Area, Flag, Point};
 use js_sys::Array;
@@ -35,9 +35,8 @@ impl Handle {
         let goal =
             if options.is_set("nextTo")? { Goal::next_to_any(cells) } else { Goal::any(cells) };
         self.reading(|view| {
-            let rules = rules_of(view, &options)?;
-            let last = self.searcher.take().filter(|last| *last.rules() == rules);
-            let mut searcher = last.unwrap_or_else(|| WorldSearcher::new(rules));
+            let mut searcher = self.searcher.take().unwrap_or_default();
+            searcher.set_rules(rules_of(view, &options)?);
             searcher.set_area(options.get::<Area>("area")?);
             searcher.set_budget(options.get::<u64>("budget")?);
             searcher.set_memory_limit(options.get("memoryLimit")?.unwrap_or(1 << 30));

@@ -1,6 +1,6 @@
 //! Reading layers, areas and zooms.
 
-use bytegrid::world::{AnyLayer, ValueType, View, Zoom};
+use bytegrid::world::{AnyLayer, ValueType, View};
 use bytegrid::{Area, Point, Side};
 use wasm_bindgen::prelude::*;
 
@@ -8,10 +8,6 @@ use crate::args::{Argument, Options, refusal, value_of, zeroed};
 use crate::errors::Result;
 use crate::handle::Handle;
 use crate::records::{list, object};
-
-/// A handle keeps its last few zooms, of up to this many squares each, so that it can update them.
-const KEPT_ZOOMS: usize = 8;
-const LARGEST_KEPT_ZOOM: u64 = 1 << 22;
 
 #[wasm_bindgen]
 impl Handle {
@@ -58,20 +54,10 @@ impl Handle {
         let (area, factor, reduce) = (area.to()?, factor.to()?, reduce.to()?);
         let side = Options::new(options, &["side"])?.get("side")?;
         self.reading(|view| {
-            let key = (find_layer(view, layer, side)?, area, factor, reduce);
-            let mut kept = self.zooms.take();
-            let known = kept.iter().position(|known| known.0 == key);
-            let zoom = match known.map(|place| kept.remove(place).1) {
-                Some(mut zoom) => zoom.update(view).map(|_| zoom)?,
-                None if key.0 == AnyLayer::CELLS => Zoom::terrain(view, area, factor, reduce)?,
-                None => Zoom::new(view, key.0, area, factor, reduce)?,
-            };
+            let (layer, mut zooms) = (find_layer(view, layer, side)?, self.zooms.take());
+            let zoom = zooms.get(view, layer, area, factor, reduce)?;
             let found = values(zoom.value_type(), zoom.squares(), &zoom.to_bytes()?);
-            if zoom.squares().cell_count() <= LARGEST_KEPT_ZOOM {
-                kept.truncate(KEPT_ZOOMS - 1);
-                kept.insert(0, (key, zoom));
-            }
-            self.zooms.replace(kept);
+            self.zooms.replace(zooms);
             Ok(found)
         })
     }

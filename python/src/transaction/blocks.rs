@@ -58,9 +58,7 @@ impl Transaction {
         kind: Object<'py>,
     ) -> Result<Option<Object<'py>>> {
         let id = match kind.extract::<&str>() {
-            Ok(name) => self
-                .quick(kind.py(), |tx| Ok(tx.catalog().find(name)))?
-                .ok_or_else(|| invalid(format!("there is no kind named {name:?}")))?,
+            Ok(name) => self.quick(kind.py(), |tx| tx.kind(name))?,
             Err(_) => kind.extract::<Arg<BlockId>>()?.0,
         };
         self.placing(kind.py(), |tx| tx.place_kind(top_left.0, id))

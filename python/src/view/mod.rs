@@ -29,7 +29,7 @@ pub struct View {
     source: Mutex<Source>,
     /// The last search's, with what it prepared.
     searcher: Mutex<Option<WorldSearcher>>,
-    zooms: Mutex<Vec<values::KeptZoom>>,
+    zooms: Mutex<world::Zooms>,
 }
 
 #[derive(Clone)]
@@ -74,7 +74,7 @@ impl View {
     pub fn close(&self, message: &'static str) {
         let old = std::mem::replace(&mut *self.source.lock(), Source::Closed(message));
         drop((old, self.searcher.lock().take()));
-        self.zooms.lock().clear();
+        *self.zooms.lock() = world::Zooms::default();
     }
 
     /// The last commit of a snapshot or a world.

@@ -118,7 +118,7 @@ impl View {
 }
 
 impl View {
-    /// Lends `search` the last searcher if its rules are the same, and otherwise a new one.
+    /// Lends `search` the last searcher, which keeps what it has prepared if the rules are the same.
     fn searching<T>(
         &self,
         py: Python<'_>,
@@ -130,8 +130,8 @@ impl View {
         let limit = limit.map_or(Ok(1 << 30), |limit| number(&limit, "a number of bytes"))?;
         let (found, searcher) = self.with(py, |view| {
             let rules = rules_of(view, keywords)?;
-            let last = self.searcher.lock().take().filter(|last| *last.rules() == rules);
-            let mut searcher = last.unwrap_or_else(|| WorldSearcher::new(rules));
+            let mut searcher = self.searcher.lock().take().unwrap_or_default();
+            searcher.set_rules(rules);
             searcher.set_memory_limit(limit);
             Ok((search(view, &mut searcher)?, searcher))
         })?;

@@ -1,6 +1,6 @@
 //! Reading layers, and areas as arrays.
 
-use bytegrid::world::{AnyLayer, Number, Reduce, Zoom};
+use bytegrid::world::{AnyLayer, Number};
 use bytegrid::{Area, Point, Side, world};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -14,13 +14,6 @@ use crate::records::{Object, record};
 
 /// Up to a tile's worth of cells is read or written without letting go of the GIL.
 pub const FEW_CELLS: u64 = 64 * 64;
-
-/// A view keeps its last few zooms, of up to this many squares each, so that it can update them.
-const KEPT_ZOOMS: usize = 8;
-const LARGEST_KEPT_ZOOM: u64 = 1 << 22;
-
-/// A zoom, with the layer, area, factor and reduction that it was asked for by.
-pub type KeptZoom = ((AnyLayer, Area, u32, Reduce), Zoom);
 
 #[pymethods]
 impl View {
@@ -106,23 +99,14 @@ impl View {
     ) -> Result<Object<'py>> {
         self.with(py, |view| {
             let (area, reduce) = (area_or_all(py, view, area)?, reduce.parse()?);
-            let key = (find_layer(view, layer, side)?, area, factor.0, reduce);
-            let place = self.zooms.lock().iter().position(|known| known.0 == key);
-            let known = place.map(|place| self.zooms.lock().remove(place).1);
-            let zoom = detached(py, || match known {
-                Some(mut zoom) => zoom.update(view).map(|_| zoom),
-                None if key.0 == AnyLayer::CELLS => Zoom::terrain(view, area, factor.0, reduce),
-                None => Zoom::new(view, key.0, area, factor.0, reduce),
-            })?;
+            let layer = find_layer(view, layer, side)?;
+            let mut zooms = std::mem::take(&mut *self.zooms.lock());
+            let zoom = detached(py, || zooms.get(view, layer, area, factor.0, reduce))?;
             let array = arrays::empty(py, zoom.squares(), zoom.value_type())?;
             arrays::fill(&array, |bytes| {
                 detached(py, || zoom.to_bytes().map(|values| bytes.copy_from_slice(&values)))
             })?;
-            if zoom.squares().cell_count() <= LARGEST_KEPT_ZOOM {
-                let mut zooms = self.zooms.lock();
-                zooms.truncate(KEPT_ZOOMS - 1);
-                zooms.insert(0, (key, zoom));
-            }
+            *self.zooms.lock() = zooms;
             Ok(array)
         })
     }

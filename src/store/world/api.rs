@@ -83,7 +83,8 @@ impl World {
     /// itself is left alone, and `destination` must not exist.
     ///
     /// Each value in the result is either as it was at the [reported commit](Salvage::commit), or blank
-    /// and within a reported area. It fails only if both copies of the header or of the root are gone.
+    /// and within a reported area. The history and the tags are kept in the same way, except that a past
+    /// value which was lost is an error to read. It fails only if both copies of the header or of the root are gone.
     pub fn salvage(path: impl AsRef<Path>, destination: impl AsRef<Path>) -> Result<Salvage> {
         WorldOptions::new().salvage(path, destination)
     }

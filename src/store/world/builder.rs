@@ -31,10 +31,11 @@ use crate::world::view::{Snapshot, View};
 pub(super) fn save(
     backend: &mut dyn Backend,
     view: &View,
+    purpose: Purpose,
     progress: &Progress,
 ) -> Result<Arc<dyn File>> {
     let out = stage(backend)?;
-    finish(backend, &out, view, Purpose::Backup, progress).map(|()| out.file)
+    finish(backend, &out, view, purpose, progress).map(|()| out.file)
 }
 
 /// The bytes of a closed, compact file of one view.

@@ -8,9 +8,10 @@ use super::follower::Follower;
 use super::options::WorldOptions;
 use super::replay::{Replay, while_the_log_lasts};
 use super::salvage::{self, Salvage};
+use super::tree_writer::Purpose;
 use super::{builder, verify};
 use crate::error::{Error, Result};
-use crate::store::backend::{Backend, FileSystem, Source};
+use crate::store::backend::{Backend, File, FileSystem, Source};
 use crate::world::source::SourceExt;
 use crate::world::tree::backing::Backing;
 use crate::world::tree::cache::Cache;
@@ -58,12 +59,22 @@ impl WorldOptions {
     /// Opens the world that a [back end](crate::backend) holds, as its one writer. If it holds none, an
     /// empty one is made.
     pub fn open_on(&self, mut backend: impl Backend + 'static) -> Result<World> {
-        match backend
-            .open()
-            .map_err(|cause| Error::from_io("open", Path::new(builder::UNNAMED), cause))?
-        {
+        match live_file(&mut backend)? {
             Some(file) => FileStore::open(Box::new(backend), file, self),
             None => self.create_from(backend, &self.blank()?),
+        }
+    }
+
+    /// Gives a back end a copy of `snapshot`, with its history and tags, and opens that as its one writer. It is
+    /// an [error](Error::AlreadyExists) if the back end holds a world already.
+    pub fn create_on(
+        &self,
+        mut backend: impl Backend + 'static,
+        snapshot: &Snapshot,
+    ) -> Result<World> {
+        match live_file(&mut backend)? {
+            Some(file) => Err(Error::AlreadyExists { path: file.name().into() }),
+            None => self.create_from(backend, snapshot),
         }
     }
 
@@ -87,7 +98,8 @@ impl WorldOptions {
 
     /// Like [`Snapshot::save`], but an existing file is replaced only if [`replace`](Self::replace) says so.
     pub fn save(&self, path: impl AsRef<Path>, snapshot: &Snapshot) -> Result<()> {
-        builder::save(&mut self.file_system(path.as_ref()), snapshot, &self.progress).map(drop)
+        let mut backend = self.file_system(path.as_ref());
+        builder::save(&mut backend, snapshot, Purpose::Backup, &self.progress).map(drop)
     }
 
     /// As [`Snapshot::verify`].
@@ -132,7 +144,7 @@ impl WorldOptions {
 
     /// Stores `view` on a back end that has no live file, and opens it.
     fn create_from(&self, mut backend: impl Backend + 'static, view: &View) -> Result<World> {
-        let file = builder::save(&mut backend, view, &self.progress)?;
+        let file = builder::save(&mut backend, view, Purpose::Backup, &self.progress)?;
         FileStore::open(Box::new(backend), file, self)
     }
 
@@ -145,4 +157,8 @@ impl WorldOptions {
             .map_or_else(|| Ok(World::new()), World::with_bounds)
             .map(|world| world.duplicate())
     }
+}
+
+fn live_file(backend: &mut dyn Backend) -> Result<Option<Arc<dyn File>>> {
+    backend.open().map_err(|cause| Error::from_io("open", Path::new(builder::UNNAMED), cause))
 }

@@ -9,12 +9,14 @@ use super::header::HeaderPages;
 use super::log_reader::Ending;
 use super::options::WorldOptions;
 use super::replay::Replay;
+use super::tree_writer::Purpose;
 use super::verify::sound_tags;
 use crate::error::{Damage, Error, Result};
 use crate::store::backend::{FileSystem, Source, open_file};
 use crate::store::fs::{DiskFile, Lock};
 use crate::world::tree::backing::Backing;
 use crate::world::tree::cache::Cache;
+use crate::world::{Selection, Snapshot, View, World};
 
 /// The least that a disk fails to read.
 const SECTOR: u64 = 512;
@@ -23,11 +25,12 @@ const SECTOR: u64 = 512;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Salvage {
-    /// The commit that the new file holds.
+    /// The last commit that could be read. In a world that has history or tags, the repairs may be further
+    /// commits.
     pub commit: u64,
-    /// The areas that are now blank, and any history, tags and later commits that are missing. If there is nothing here,
-    /// the new file is an exact backup. Otherwise it starts a history of its own, so replicas of the old
-    /// file must start again.
+    /// The areas that are now blank, in the present or in a tag, and any history and later commits that are
+    /// missing. If there is nothing here, the new file is an exact backup. Otherwise it is another world to the
+    /// replicas of the old file, which must start again.
     pub lost: Vec<Damage>,
 }
 
@@ -42,18 +45,12 @@ pub(super) fn salvage(path: &Path, destination: &Path, options: &WorldOptions) -
     let mut replay = Replay::at_root(backing, &pages.header)?;
     let ending = replay.apply_whole_records()?;
 
-    let (mut view, mut lost) = replay.view.salvaged()?;
-    // The past is worked out from the present, so it would be wrong wherever that is now blank.
-    let is_history_lost = !lost.is_empty() || replay.view.has_damaged_history();
-    if let Some(ledger) = view.ledger.as_mut().filter(|_| is_history_lost) {
-        *ledger = ledger.restarted(view.commit);
-        lost.push(Damage::Other(format!(
-            "the history before commit {} cannot be read whole",
-            view.commit
-        )));
+    let (mut view, mut lost) = repaired(&replay.view)?;
+    if replay.view.has_damaged_history() {
+        let what = "a part of the history cannot be read, and the past that needs it is an error";
+        lost.push(Damage::Other(what.into()));
     }
-    view.tags = Arc::new(sound_tags(&replay.view, &mut lost)?);
-    let (commit, mut last) = (view.commit, view.commit);
+    let (commit, mut last) = (replay.view.commit, replay.view.commit);
     if let Some(log) = &replay.log {
         log.any_later_head(&*file, |head| {
             last = last.max(head.commit);
@@ -70,7 +67,47 @@ pub(super) fn salvage(path: &Path, destination: &Path, options: &WorldOptions) -
         view = view.with_fresh_lineage();
     }
     let mut backend = FileSystem::on_disk(destination, options.existing, options.disk.clone());
-    builder::save(&mut backend, &view, &options.progress).map(|_| Salvage { commit, lost })
+    builder::save(&mut backend, &view, Purpose::Salvage, &options.progress)?;
+    Ok(Salvage { commit, lost })
+}
+
+/// Returns a view whose present and tags are blank where they could not be read, and a list of what that was.
+///
+/// The past is worked out from the present, and shares tiles with it by their commit numbers. So in a world
+/// that has a past, each repair is a commit of its own, which records what it overwrites as lost.
+fn repaired(damaged: &View) -> Result<(View, Vec<Damage>)> {
+    let ((present, mut lost), tags) = (damaged.salvaged()?, Arc::new(sound_tags(damaged)?));
+    let hurt = Vec::from_iter(damaged.tags.iter().filter(|tag| tags.named(&tag.name).is_none()));
+    if hurt.is_empty() && (lost.is_empty() || damaged.ledger.is_none()) {
+        return Ok((present, lost));
+    }
+    let mut world = Snapshot(Arc::new(View { tags, ..damaged.duplicate() })).fork();
+    world.set_transaction_budget(usize::MAX);
+    for tag in hurt {
+        let (tagged, blanked) = match damaged.read_tag(tag) {
+            Err(Error::Damaged { .. }) => {
+                lost.push(Damage::Other(format!("the tag {:?} cannot be read at all", tag.name)));
+                continue;
+            }
+            read => read?.salvaged()?,
+        };
+        commit_repair(&mut world, &tagged, &format!("the tag {:?}", tag.name))?;
+        let (name, old, new) = (&tag.name, tag.commit, world.tag(&tag.name)?);
+        lost.extend(blanked.iter().map(|damage| tag.describe(damage)));
+        lost.push(Damage::Other(format!(
+            "the tag {name:?} was damaged, so it names commit {new}, which is what is left of commit {old}"
+        )));
+    }
+    commit_repair(&mut world, &present, "the present")?;
+    Ok((world.duplicate(), lost))
+}
+
+/// Makes the world equal to `salvaged`, whose blanked slots still bear their old numbers.
+fn commit_repair(world: &mut World, salvaged: &View, what: &str) -> Result<()> {
+    let mut tx = world.begin()?;
+    tx.restore_within(&Selection::all(), &salvaged.with_fresh_lineage())?;
+    tx.set_note(&format!("salvage of {what}"))?;
+    tx.commit().map(drop)
 }
 
 /// Gives zeroes for each sector that the disk cannot read, so that only the checksums over it fail.

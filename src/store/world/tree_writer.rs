@@ -41,6 +41,14 @@ pub(super) enum Purpose {
     Compaction,
     /// Stored slots are copied, and any damage is an error.
     Backup,
+    /// Like `Backup`, but a part of the history that has rotted is marked as lost.
+    Salvage,
+}
+
+impl Purpose {
+    fn is_upkeep(self) -> bool {
+        matches!(self, Self::Checkpoint | Self::Compaction)
+    }
 }
 
 pub(super) type SyncBatch<'a> = &'a (dyn Fn() -> Result<()> + Sync);
@@ -111,6 +119,7 @@ impl<'a> TreeWriter<'a> {
             Purpose::Checkpoint => OldSheets::Stay,
             Purpose::Compaction => OldSheets::Move,
             Purpose::Backup => OldSheets::Copy,
+            Purpose::Salvage => OldSheets::Load,
         };
         let mut append = |bytes: &[u8], has_twin: bool| {
             if let Some(sync) = self.take_due_sync() {
@@ -240,7 +249,7 @@ impl<'a> TreeWriter<'a> {
                 return self.push_node(loader, square, &bytes, 0);
             }
             // Upkeep leaves the other cores to the program.
-            let ahead = &node[..if self.purpose == Purpose::Backup { FANOUT } else { 0 }];
+            let ahead = &node[..if self.purpose.is_upkeep() { 0 } else { FANOUT }];
             let mut encoded = parallel::tiles(loader, ahead, square, |slot, point| {
                 slot.content.uniform().is_none().then(|| loader.encoded(slot, point, Effort::Small))
             });
@@ -287,7 +296,7 @@ impl<'a> TreeWriter<'a> {
             loader.backing().cache.insert_leaf(loader.leaf_name(point), slot.commit, bytes);
         }
         match encoded.unwrap_or_else(|| loader.encoded(slot, point, Effort::Small)) {
-            Err(damage @ Error::Damaged { .. }) if self.purpose != Purpose::Backup => {
+            Err(damage @ Error::Damaged { .. }) if self.purpose.is_upkeep() => {
                 self.rotten_leaf(loader, &slot.content)?.ok_or(damage)
             }
             encoded => self.out.push(&encoded?),

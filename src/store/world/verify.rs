@@ -39,17 +39,14 @@ pub(super) fn load(view: &View, progress: &Progress) -> Result<View> {
     parallel::job(view.weight(), || Scan::new(view, progress, true).run(view))
 }
 
-/// Returns the tags that can be read whole, and adds each other one to `lost`.
-pub(super) fn sound_tags(view: &View, lost: &mut Vec<Damage>) -> Result<Tags> {
+/// Returns the tags that can be read whole.
+pub(super) fn sound_tags(view: &View) -> Result<Tags> {
     let (mut scan, mut sound) = (Scan::new(view, &Progress::default(), false), Vec::new());
     for tag in view.tags.iter() {
         let (tagged, damage) = scan.tag(view, tag)?;
         let is_lost = |damage: &Damage| matches!(damage, Damage::Area { .. });
-        match tagged.is_none() || damage.len() >= MAX_REPORTED || damage.iter().any(is_lost) {
-            true => {
-                lost.push(Damage::Other(format!("the tag {:?} cannot be read whole", tag.name)))
-            }
-            false => sound.push(tag.clone()),
+        if tagged.is_some() && damage.len() < MAX_REPORTED && !damage.iter().any(is_lost) {
+            sound.push(tag.clone());
         }
     }
     Ok(sound.into_iter().collect())

@@ -92,11 +92,15 @@ impl World {
 
 /// # History
 impl Transaction<'_> {
-    /// Says who makes this commit, in up to 255 bytes. An empty name is none. Only a world that
+    /// Says who makes this commit, in up to 255 bytes with no NUL. An empty name is none. Only a world that
     /// [keeps history](World::keep_history) stores it, and there a lazy commit that has an author or a note
     /// is saved as a deferred one is.
     pub fn set_author(&mut self, author: &str) -> Result<()> {
         check_len("the author", author.len(), MAX_AUTHOR)?;
+        // C would cut the name short there, and so take it for someone else's.
+        if author.contains('\0') {
+            return Err(Error::invalid("author", format!("{author:?} has a NUL in it")));
+        }
         author.clone_into(&mut self.label.author);
         Ok(())
     }

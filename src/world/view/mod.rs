@@ -32,6 +32,7 @@ use super::tree::write::{Meter, TreeMut};
 use super::value::{Element, Value};
 use crate::catalog::Catalog;
 use crate::encoding::cell::Flag;
+use crate::encoding::link::BlockId;
 use crate::error::{Error, Result};
 use crate::geometry::Area;
 
@@ -73,6 +74,12 @@ impl View {
     /// The kinds of the block ids.
     pub fn catalog(&self) -> &Catalog {
         &self.schema.catalog
+    }
+
+    /// The id of the kind with this name, to [place](super::Transaction::place_kind) its blocks by.
+    pub fn kind(&self, name: &str) -> Result<BlockId> {
+        let unknown = || Error::invalid("kind", format!("the catalog has no kind named {name:?}"));
+        self.catalog().find(name).ok_or_else(unknown)
     }
 
     /// What the application calls `flag`, or `""` if it has no name.

@@ -4,6 +4,7 @@
 //! A square that lies within one such part is worked out at once. A square that spans several is
 //! worked out afterwards, from a summary of each of its tiles. Large squares keep those summaries.
 
+mod kept;
 mod squares;
 mod summary;
 
@@ -11,6 +12,7 @@ use std::fmt;
 
 use hashbrown::HashMap;
 
+pub use self::kept::Zooms;
 use self::squares::Squares;
 pub use self::summary::Reduce;
 use self::summary::{Reducer, Summary};
