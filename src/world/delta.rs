@@ -100,9 +100,11 @@ impl PlaneWriter<'_> {
         if let Some((_, old_node)) = &old_node {
             prefetch_touched(self, &node, old_node);
         }
-        for i in square.children_in(EVERYWHERE) {
-            let old = old_node.as_ref().map(|(loader, node)| (*loader, &node[i]));
-            self.slot(square.child(i), &node[i], old)?;
+        for (i, child) in node.iter().enumerate() {
+            if self.wants(child) && !square.child(i).area().is_empty() {
+                let old = old_node.as_ref().map(|(loader, node)| (*loader, &node[i]));
+                self.slot(square.child(i), child, old)?;
+            }
         }
         Ok(())
     }

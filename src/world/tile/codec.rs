@@ -70,6 +70,7 @@ impl Form {
 
     pub(crate) fn encode(self, leaf: &[u8], effort: Effort, out: &mut Vec<u8>) {
         let start = out.len();
+        out.reserve(1 + leaf.len());
         out.push(0);
         let is_noise = match self {
             Self::Tiles(width) => is_noise(leaf, width.bytes(), width.row_len()),
@@ -128,10 +129,11 @@ fn is_noise(tile: &[u8], value_len: usize, row_len: usize) -> bool {
     let step = ((tile.len() - row_len) / SAMPLES).saturating_sub(1) | 1;
     let is_varied = |back: Option<usize>| {
         let mut counts = [0_u16; 256];
-        for at in (row_len..tile.len()).step_by(step).take(SAMPLES) {
+        let has_few_zeroes = (row_len..tile.len()).step_by(step).take(SAMPLES).all(|at| {
             counts[usize::from(tile[at].wrapping_sub(back.map_or(0, |back| tile[at - back])))] += 1;
-        }
-        counts[0] < 10 && counts.iter().filter(|&&count| count > 0).count() > 140
+            counts[0] < 10
+        });
+        has_few_zeroes && counts.iter().filter(|&&count| count > 0).count() > 140
     };
     debug_assert_eq!(tile.len(), SIDE * row_len);
     [Some(value_len), Some(row_len), None].into_iter().all(is_varied)

@@ -58,7 +58,7 @@ fn encode_bytes(tile: &[u8], out: &mut Vec<u8>) -> Option<u8> {
     }
     let index_bits = put_values(&values, values.len(), out);
     match index_bits {
-        1 => interleave::<1>(&planes, out),
+        1 => out.extend_from_slice(planes[0].map(u64::to_le_bytes).as_flattened()),
         2 => interleave::<2>(&planes, out),
         _ => interleave::<4>(&planes, out),
     }

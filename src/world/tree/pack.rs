@@ -35,7 +35,7 @@ impl Spec {
 
 /// The pack of a node, if all below it is in memory and short enough.
 pub(crate) fn pack(node: &Node) -> Option<Vec<u8>> {
-    let mut out = Vec::new();
+    let mut out = Vec::with_capacity(MAX_PACK_LEN);
     append_pack(node, &mut out).map(|()| out)
 }
 

@@ -138,13 +138,13 @@ impl TreeMut<'_> {
         let is_apart = spec.has_packs()
             && self.meter.last_string_tile.replace(tile::corner(point))
                 != Some(tile::corner(point));
-        let mut packed = None;
+        let (string, mut packed) = (content.bytes().filter(|_| is_apart), None);
         let (slot, meter) = self.descend_mut(point, |slot, shift| {
-            shift == spec.leaf_shift() || {
-                let string = content.bytes().filter(|_| is_apart);
-                packed = string.and_then(|it| pack::with_string(slot, shift, point, (commit, it)));
-                packed.is_some()
-            }
+            shift == spec.leaf_shift()
+                || string.is_some_and(|string| {
+                    packed = pack::with_string(slot, shift, point, (commit, string));
+                    packed.is_some()
+                })
         })?;
         *slot = meter.replace(slot, packed.unwrap_or(content))?;
         meter.has_changes = true;
@@ -238,19 +238,22 @@ impl Plane {
     /// Makes uniform each tile and node of this commit that has come to hold one value, and packs
     /// short strings.
     pub(crate) fn settle(&mut self, commit: u64) {
-        settle(&mut self.root, self.spec, commit);
+        if self.root.commit == commit {
+            settle(&mut self.root, self.spec);
+        }
         if self.spec.has_packs() {
             pack::pack_changed(&mut self.root, commit);
         }
     }
 }
 
-fn settle(slot: &mut Slot, spec: Spec, commit: u64) {
+/// Settles a slot, and those below it that have the same commit.
+fn settle(slot: &mut Slot, spec: Spec) {
     let only_value = match &mut slot.content {
-        _ if slot.commit != commit => None,
         Content::Node(node) => {
             let node = Arc::make_mut(node);
-            node.iter_mut().for_each(|child| settle(child, spec, commit));
+            let changed = node.iter_mut().filter(|child| child.commit == slot.commit);
+            changed.for_each(|child| settle(child, spec));
             Slot::merged(node).filter(|&value| spec.may_be_uniform(value, u64::MAX))
         }
         Content::Overlaid { tile, overlay } => overlay.only_value(tile).map(u64::from),
