@@ -21,7 +21,7 @@ use crate::world::tree::codec::encode_node;
 use crate::world::tree::load::{Loader, SlotName};
 use crate::world::tree::pack::pack;
 use crate::world::tree::plane::{METADATA, Plane};
-use crate::world::tree::slot::{Base, Content, Place, Slot};
+use crate::world::tree::slot::{Base, Content, Place, SharedNode, Slot};
 use crate::world::tree::square::{FANOUT, Square};
 use crate::world::view::View;
 
@@ -254,7 +254,7 @@ impl<'a> TreeWriter<'a> {
                 slot.content.uniform().is_none().then(|| loader.encoded(slot, point, Effort::Small))
             });
             let mut children = Slot::split(0, 0);
-            for (i, child) in Arc::make_mut(&mut children).iter_mut().enumerate() {
+            for (i, child) in SharedNode::make_mut(&mut children).iter_mut().enumerate() {
                 *child =
                     self.slot(loader, &node[i], square.child(i), encoded.next().flatten()).await?;
             }

@@ -19,8 +19,8 @@ use crate::world::tree::cache::Cache;
 use crate::world::tree::load::{Loader, SlotName};
 use crate::world::tree::pack::pack;
 use crate::world::tree::plane::Plane;
-use crate::world::tree::slot::{Content, Slot, StoredNode};
-use crate::world::tree::square::{EVERYWHERE, FANOUT, Square};
+use crate::world::tree::slot::{Content, SharedNode, Slot, StoredNode};
+use crate::world::tree::square::{EVERYWHERE, Square};
 use crate::world::tree::walk::Tree;
 use crate::world::view::View;
 
@@ -191,14 +191,14 @@ impl Scan {
     fn children(
         &mut self,
         loader: Loader<'_>,
-        mut node: Arc<[Slot; FANOUT]>,
+        mut node: SharedNode,
         square: Square,
     ) -> Result<Option<Content>> {
         let mut read = parallel::tiles(loader, &node[..], square, |slot, point| {
             let is_in_file = matches!(slot.content, Content::Stored(_) | Content::Pending(_));
             is_in_file.then(|| loader.read_leaf(&slot.content, point))
         });
-        for (i, child) in Arc::make_mut(&mut node).iter_mut().enumerate() {
+        for (i, child) in SharedNode::make_mut(&mut node).iter_mut().enumerate() {
             *child = self.slot(loader, child, square.child(i), read.next().flatten())?;
         }
         let packed = (self.keeps_leaves && loader.spec.has_packs()).then(|| pack(&node)).flatten();

@@ -11,7 +11,7 @@ use crate::world::schema::Schema;
 use crate::world::tile::filter::Filter;
 use crate::world::tree::load::Loader;
 use crate::world::tree::plane::{BLOCK_DATA, BRICKS, METADATA};
-use crate::world::tree::slot::{Content, Slot};
+use crate::world::tree::slot::{Content, SharedNode, Slot};
 use crate::world::tree::square::Square;
 use crate::world::view::{Snapshot, View};
 
@@ -77,7 +77,7 @@ fn mended(
         }
         sound_leaf => return sound_leaf.map(|_| None),
     };
-    for (i, child) in Arc::make_mut(&mut node).iter_mut().enumerate() {
+    for (i, child) in SharedNode::make_mut(&mut node).iter_mut().enumerate() {
         if let Some(content) = mended(loader, child, square.child(i), lost)? {
             (child.content, is_changed) = (content, true);
         }

@@ -23,7 +23,7 @@ use crate::world::schema::Schema;
 use crate::world::tile::codec::Form;
 use crate::world::tree::load::Loader;
 use crate::world::tree::plane::{Plane, Spec};
-use crate::world::tree::slot::{Content, Derived, Node, Slot};
+use crate::world::tree::slot::{Content, Derived, SharedNode, Slot};
 use crate::world::tree::square::Square;
 use crate::world::view::{Snapshot, View};
 use crate::world::wire::FormatVersion;
@@ -143,7 +143,7 @@ struct PastSlot {
     start: Start,
     until: u64,
     branch: Option<Link>,
-    node: OnceLock<Arc<Node>>,
+    node: OnceLock<SharedNode>,
     /// The leaf is kept here if the world has no cache, or if the view lasts only for one comparison.
     leaf: OnceLock<Arc<[u8]>>,
 }
@@ -301,7 +301,7 @@ impl PastSlot {
 }
 
 impl Derived for PastSlot {
-    fn node(&self) -> Result<&Arc<Node>> {
+    fn node(&self) -> Result<&SharedNode> {
         if let Some(node) = self.node.get() {
             return Ok(node);
         }
@@ -310,7 +310,7 @@ impl Derived for PastSlot {
             Start::Slot(slot) => Some(self.plane.loader().node(slot, self.square)?),
             Start::Blob(_) => None,
         };
-        let node = Arc::new(std::array::from_fn(|i| {
+        let node = SharedNode::new(std::array::from_fn(|i| {
             // Below a square that was lost, a child may still have an earlier row that gives all of it.
             let start = starts
                 .as_ref()

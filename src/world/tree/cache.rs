@@ -13,7 +13,7 @@ use hashbrown::DefaultHashBuilder;
 use quick_cache::sync::DefaultLifecycle;
 use quick_cache::{OptionsBuilder, Weighter};
 
-use super::slot::{Node, Pinned};
+use super::slot::{Node, Pinned, SharedNode};
 use crate::error::Result;
 use crate::geometry::Point;
 
@@ -49,7 +49,7 @@ enum Key {
 #[derive(Clone)]
 enum Entry {
     Leaf { commit: u64, bytes: Arc<[u8]> },
-    Node(Arc<Node>),
+    Node(SharedNode),
     Sheet { sheet: Arc<dyn Any + Send + Sync>, memory: usize },
 }
 
@@ -118,14 +118,14 @@ impl Cache {
     }
 
     #[inline]
-    pub(crate) fn node(&self, file: u64, offset: u64) -> Option<Arc<Node>> {
+    pub(crate) fn node(&self, file: u64, offset: u64) -> Option<SharedNode> {
         match self.entries.try_get(&Key::Node { file, offset }).ok()?? {
             Entry::Node(node) => Some(node),
             _ => None,
         }
     }
 
-    pub(crate) fn insert_node(&self, file: u64, offset: u64, node: Arc<Node>) {
+    pub(crate) fn insert_node(&self, file: u64, offset: u64, node: SharedNode) {
         drop(self.entries.try_insert(Key::Node { file, offset }, Entry::Node(node)));
     }
 
@@ -147,7 +147,7 @@ impl Cache {
         drop(self.entries.try_insert(Key::Node { file, offset }, Entry::Sheet { sheet, memory }));
     }
 
-    pub(crate) fn pin(&self, node: &Arc<Node>) -> Option<Pinned> {
+    pub(crate) fn pin(&self, node: &SharedNode) -> Option<Pinned> {
         self.pin_leaving(node.clone(), cost_of(node), 0)
     }
 
@@ -155,14 +155,14 @@ impl Cache {
     pub(crate) fn pin_with_tiles(
         &self,
         bytes: usize,
-        load: impl FnOnce() -> Result<Arc<Node>>,
+        load: impl FnOnce() -> Result<SharedNode>,
     ) -> Result<Option<Pinned>> {
         let has_room = self.room_for_pins.load(Relaxed) >= self.kept_for_nodes + NODE_COST + bytes;
         let node = has_room.then(load).transpose()?;
         Ok(node.and_then(|node| self.pin_leaving(node, NODE_COST + bytes, self.kept_for_nodes)))
     }
 
-    fn pin_leaving(&self, node: Arc<Node>, cost: usize, kept: usize) -> Option<Pinned> {
+    fn pin_leaving(&self, node: SharedNode, cost: usize, kept: usize) -> Option<Pinned> {
         let take = |room: usize| room.checked_sub(cost).filter(|&left| left >= kept);
         self.room_for_pins.fetch_update(Relaxed, Relaxed, take).ok()?;
         Some(Pinned { node, cost, room: self.room_for_pins.clone() })

@@ -1,11 +1,9 @@
 //! The bytes of stored slots and nodes. `docs/world-format.md` has the layout.
 
-use std::sync::Arc;
-
 use super::pack;
 use super::plane::Spec;
 use super::repeats::{REPEAT, UNIFORM, encode_runs};
-use super::slot::{Content, Node, Place, Slot, StoredNode};
+use super::slot::{Content, Node, Place, SharedNode, Slot, StoredNode};
 use super::square::{FANOUT, STEP};
 use crate::encoding::reader::Reader;
 use crate::world::wire::Put;
@@ -90,7 +88,7 @@ pub(crate) fn decode_node(
     shift: u8,
     commit: u64,
     parent: &StoredNode,
-) -> Option<Arc<Node>> {
+) -> Option<SharedNode> {
     let own_len = bytes.len() as u64 * (1 + u64::from(parent.twin.is_some()));
     if spec.has_packs() && own_len == parent.total_len && pack::is_sound(bytes, shift, commit) {
         return Some(pack::unpack(bytes, shift));
@@ -108,6 +106,6 @@ pub(crate) fn decode_node(
     // if its nodes were made to share children.
     let total_len =
         slots.iter().try_fold(own_len, |sum, slot| sum.checked_add(slot.content.stored_len()))?;
-    let node = Arc::<[Slot]>::from(slots).try_into().ok()?;
+    let node = SharedNode::new(slots.try_into().ok()?);
     (input.0.is_empty() && total_len == parent.total_len).then_some(node)
 }

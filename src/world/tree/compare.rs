@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::slot::{Content, Slot};
+use super::slot::{Content, SharedNode, Slot};
 use super::square::Square;
 use super::walk::Tree;
 use crate::error::Result;
@@ -58,7 +58,7 @@ impl Comparison<'_> {
         self.common_commit.is_some_and(|common| old.commit.max(new.commit) <= common)
             || match (&old.content, &new.content) {
                 (Content::Uniform(old), Content::Uniform(new)) => old == new,
-                (Content::Node(old), Content::Node(new)) => Arc::ptr_eq(old, new),
+                (Content::Node(old), Content::Node(new)) => SharedNode::ptr_eq(old, new),
                 (old, new) => old.bytes().zip(new.bytes()).is_some_and(|(a, b)| Arc::ptr_eq(a, b)),
             }
     }

@@ -9,7 +9,7 @@ use super::cache::LeafName;
 use super::codec::{MAX_NODE_LEN, decode_node};
 use super::pack;
 use super::plane::Spec;
-use super::slot::{Base, Content, Node, Pending, Pinned, Place, Slot, StoredNode};
+use super::slot::{Base, Content, Pending, Pinned, Place, SharedNode, Slot, StoredNode};
 use super::square::{FANOUT, STEP, Square};
 use crate::encoding::reader::Reader;
 use crate::error::{Damage, Error, Result};
@@ -82,7 +82,7 @@ impl<'a> Loader<'a> {
         point: Point,
         shift: u8,
         reads: usize,
-    ) -> Result<Option<&'s Arc<Node>>> {
+    ) -> Result<Option<&'s SharedNode>> {
         if let Some(loaded) = stored.loaded.get() {
             return Ok(Some(&loaded.node));
         }
@@ -103,7 +103,7 @@ impl<'a> Loader<'a> {
         slot: &'s Slot,
         square: Square,
         piece: Area,
-    ) -> Result<Cow<'s, Arc<Node>>> {
+    ) -> Result<Cow<'s, SharedNode>> {
         if let Content::StoredNode(stored) = &slot.content {
             let reads = square.children_in(piece).count();
             if let Some(node) = self.node_to_read(stored, piece.top_left(), square.shift, reads)? {
@@ -115,13 +115,13 @@ impl<'a> Loader<'a> {
 
     /// Keeps a busy node with its tiles in memory, if there is room.
     #[cold]
-    fn load_tiles(&self, stored: &StoredNode, node: &Arc<Node>, square: Square) -> Result<()> {
+    fn load_tiles(&self, stored: &StoredNode, node: &SharedNode, square: Square) -> Result<()> {
         stored.reads.store(0, Relaxed);
         let Form::Tiles(width) = self.spec.form else { return Ok(()) };
         let count = node.iter().filter(|slot| slot.content.uniform().is_none()).count();
         let pinned = self.backing().cache.pin_with_tiles(count * width.tile_len(), || {
             let mut loaded = node.clone();
-            for (i, slot) in Arc::make_mut(&mut loaded).iter_mut().enumerate() {
+            for (i, slot) in SharedNode::make_mut(&mut loaded).iter_mut().enumerate() {
                 slot.content = Content::new(self.leaf(slot, square.child(i).area().top_left())?);
             }
             Ok(loaded)
@@ -153,7 +153,7 @@ impl<'a> Loader<'a> {
     }
 
     /// The children of a slot above the leaves. Those of a uniform slot are copies of it.
-    pub(crate) fn node<'s>(&self, slot: &'s Slot, square: Square) -> Result<Cow<'s, Arc<Node>>> {
+    pub(crate) fn node<'s>(&self, slot: &'s Slot, square: Square) -> Result<Cow<'s, SharedNode>> {
         let stored = match &slot.content {
             Content::Node(node) => return Ok(Cow::Borrowed(node)),
             Content::Uniform(value) => return Ok(Cow::Owned(Slot::split(*value, slot.commit))),
@@ -179,7 +179,7 @@ impl<'a> Loader<'a> {
 
     /// The children of a slot that is to be changed. If its node has rotted past repair, each child is
     /// marked as damaged, so that a part can be overwritten, and a log that did so can be replayed.
-    pub(crate) fn node_to_change(&self, slot: &Slot, square: Square) -> Result<Arc<Node>> {
+    pub(crate) fn node_to_change(&self, slot: &Slot, square: Square) -> Result<SharedNode> {
         let (stored, damage) = match (self.node(slot, square), &slot.content) {
             (Err(damage @ Error::Damaged { .. }), Content::StoredNode(stored)) => (stored, damage),
             (node, _) => return node.map(Cow::into_owned),
@@ -193,7 +193,7 @@ impl<'a> Loader<'a> {
             }
         }
         let content = Content::damaged(square.shift - STEP == self.spec.leaf_shift());
-        Ok(Arc::new(std::array::from_fn(|_| Slot {
+        Ok(SharedNode::new(std::array::from_fn(|_| Slot {
             commit: slot.commit,
             content: content.clone(),
         })))
@@ -205,7 +205,7 @@ impl<'a> Loader<'a> {
         stored: &StoredNode,
         commit: u64,
         square: Square,
-    ) -> Result<Arc<Node>> {
+    ) -> Result<SharedNode> {
         let (backing, mut failure) = (self.backing(), None);
         // A node comes straight after all that is below it, but twins are packed together.
         let span_len = if stored.twin.is_some() { BEFORE_TWIN } else { stored.total_len };
@@ -229,7 +229,7 @@ impl<'a> Loader<'a> {
         stored: &StoredNode,
         commit: u64,
         square: Square,
-    ) -> Option<Arc<Node>> {
+    ) -> Option<SharedNode> {
         copies(stored).find_map(|place| {
             let mut bytes = self.backing().read_unchecked(place).ok()??;
             let bit = place.flipped_bit(&bytes)?;

@@ -6,11 +6,9 @@
 //! algorithm on trees needs to know of it. Only putting a string and logging a commit use its bytes
 //! directly, for speed. `docs/world-format.md` has the layout.
 
-use std::sync::Arc;
-
 use super::plane::{BLOCK_DATA, CELL_DATA, Spec};
 use super::repeats::{REPEAT, UNIFORM, encode_runs, encode_runs_of};
-use super::slot::{Content, Node, Slot};
+use super::slot::{Content, Node, SharedNode, Slot};
 use super::square::{EVERYWHERE, FANOUT, STEP, Square};
 use crate::encoding::reader::Reader;
 use crate::error::Result;
@@ -179,8 +177,8 @@ fn entries((commit, pack): Entry<'_>) -> [Entry<'_>; FANOUT] {
 }
 
 /// The children of a sound pack of this shift.
-pub(super) fn unpack(pack: &[u8], shift: u8) -> Arc<Node> {
-    Arc::new(entries((0, pack)).map(|entry| slot_of(entry, shift - STEP)))
+pub(super) fn unpack(pack: &[u8], shift: u8) -> SharedNode {
+    SharedNode::new(entries((0, pack)).map(|entry| slot_of(entry, shift - STEP)))
 }
 
 /// Gives `visit` each leaf and uniform slot of a sound pack whose commit is `first_commit` or later.
@@ -224,6 +222,6 @@ pub(super) fn pack_changed(slot: &mut Slot, commit: u64) {
     }
     match pack(node) {
         Some(bytes) => slot.content = Content::Pack(bytes.into()),
-        None => Arc::make_mut(node).iter_mut().for_each(|child| pack_changed(child, commit)),
+        None => SharedNode::make_mut(node).iter_mut().for_each(|child| pack_changed(child, commit)),
     }
 }

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use super::load::Loader;
-use super::slot::{Content, Node, Slot};
+use super::slot::{Content, Node, SharedNode, Slot};
 use super::square::{STEP, Square};
 use super::write::{Meter, TreeMut, rows_of};
 use crate::error::{Error, Result};
@@ -113,7 +113,7 @@ impl Painter<'_, '_> {
         };
         for index in square.children_in(piece) {
             if let Some(child) = self.slot(&node[index], square.child(index))? {
-                Arc::make_mut(&mut node)[index] = child;
+                SharedNode::make_mut(&mut node)[index] = child;
                 has_changed = true;
             }
         }

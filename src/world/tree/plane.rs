@@ -1,8 +1,6 @@
 //! A plane: one tree, together with the form and the blank value of its leaves.
 
-use std::sync::Arc;
-
-use super::slot::{Content, Slot};
+use super::slot::{Content, SharedNode, Slot};
 use super::square::{MAX_SHIFT, STEP, Square};
 use crate::geometry::{Area, Point};
 use crate::world::tile::codec::Form;
@@ -102,7 +100,7 @@ impl Plane {
             root.commit == self.born && root.content.uniform() == Some(self.spec.blank);
         for shift in (self.shift + STEP..=shift).step_by(STEP.into()).filter(|_| !is_untouched) {
             let (commit, mut node) = (root.commit, Slot::split(self.spec.blank, self.born));
-            Arc::make_mut(&mut node)[Square::child_index(Point::default(), shift)] = root;
+            SharedNode::make_mut(&mut node)[Square::child_index(Point::default(), shift)] = root;
             root = Slot { commit, content: Content::Node(node) };
         }
         root

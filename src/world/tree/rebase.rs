@@ -1,11 +1,9 @@
 //! Moving a tree onto a stored copy of one of its ancestors, which frees the memory of all that the
 //! copy holds.
 
-use std::sync::Arc;
-
 use super::load::Loader;
 use super::plane::Plane;
-use super::slot::{Content, Slot};
+use super::slot::{Content, SharedNode, Slot};
 use super::square::Square;
 use super::walk::Tree;
 use crate::error::Result;
@@ -37,7 +35,7 @@ impl Rebase<'_> {
             Content::Node(node) if self.has_old_parts(own) => {
                 let (base, mut children) =
                     (self.loader.node_to_change(base, square)?, Slot::split(0, 0));
-                for (i, child) in Arc::make_mut(&mut children).iter_mut().enumerate() {
+                for (i, child) in SharedNode::make_mut(&mut children).iter_mut().enumerate() {
                     *child = self.slot(&node[i], &base[i], square.child(i))?;
                 }
                 Ok(Slot { commit: own.commit, content: Content::Node(children) })

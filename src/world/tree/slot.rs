@@ -13,6 +13,10 @@ use crate::world::tile::{self, LEN, Leaf, SHIFT, SIDE, Width};
 
 pub(crate) type Node = [Slot; FANOUT];
 
+/// An edit asks at each level whether it alone has the node. This `Arc` has no weak count, so that takes a
+/// plain read, where the standard one takes an atomic exchange.
+pub(crate) type SharedNode = triomphe::Arc<Node>;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Slot {
     /// Nothing here has changed since this commit.
@@ -37,7 +41,7 @@ pub(crate) enum Content {
         tile: ByteTile,
         overlay: Overlay,
     },
-    Node(Arc<Node>),
+    Node(SharedNode),
     /// A node of short strings in memory, with all below it, in the form that `pack` describes.
     Pack(Arc<[u8]>),
     /// A leaf in the file.
@@ -53,7 +57,7 @@ pub(crate) enum Content {
 
 /// Works out the content of a slot, and keeps or caches it. Only the method for its kind of slot is called.
 pub(crate) trait Derived: Debug + Send + Sync + UnwindSafe + RefUnwindSafe {
-    fn node(&self) -> Result<&Arc<Node>>;
+    fn node(&self) -> Result<&SharedNode>;
 
     fn leaf(&self) -> Result<Arc<[u8]>>;
 }
@@ -118,7 +122,7 @@ pub(crate) struct StoredNode {
 /// A node that stays in its parent's slot, so that a descent needs no look-up to pass it.
 #[derive(Debug)]
 pub(crate) struct Pinned {
-    pub(crate) node: Arc<Node>,
+    pub(crate) node: SharedNode,
     /// The bytes that it has taken from the cache's `room` for pinned nodes, and gives back when dropped.
     pub(super) cost: usize,
     pub(super) room: Arc<AtomicUsize>,
@@ -133,7 +137,7 @@ impl Drop for Pinned {
 impl StoredNode {
     /// The children of this node of this shift, if going on through them needs no look-up in the cache.
     #[inline]
-    pub(crate) fn node_in_memory(&self, shift: u8) -> Option<&Arc<Node>> {
+    pub(crate) fn node_in_memory(&self, shift: u8) -> Option<&SharedNode> {
         let pinned = if shift == SHIFT + STEP { &self.loaded } else { &self.pinned };
         Some(&pinned.get()?.node)
     }
@@ -160,8 +164,8 @@ impl Slot {
     }
 
     /// A node of slots that all hold `value`.
-    pub(crate) fn split(value: u64, commit: u64) -> Arc<Node> {
-        Arc::new(std::array::from_fn(|_| Self::uniform(value, commit)))
+    pub(crate) fn split(value: u64, commit: u64) -> SharedNode {
+        SharedNode::new(std::array::from_fn(|_| Self::uniform(value, commit)))
     }
 
     /// Reads the reference count of each tile in memory. Cloning a slot waits for its count to arrive,

@@ -1,11 +1,9 @@
 //! Changing one leaf of a tree, in place where nothing else shares it.
 
-use std::sync::Arc;
-
 use super::load::Loader;
 use super::pack;
 use super::plane::{Plane, Spec};
-use super::slot::{Content, Slot};
+use super::slot::{Content, SharedNode, Slot};
 use super::square::{MAX_SHIFT, STEP, Square};
 use super::walk::Tree;
 use crate::error::{Error, Result};
@@ -207,7 +205,7 @@ impl TreeMut<'_> {
             let Content::Node(node) = &mut slot.content else {
                 unreachable!("it was just made so")
             };
-            slot = &mut Arc::make_mut(node)[Square::child_index(point, shift)];
+            slot = &mut SharedNode::make_mut(node)[Square::child_index(point, shift)];
             shift -= STEP;
         }
         Ok((slot, self.meter))
@@ -251,7 +249,7 @@ impl Plane {
 fn settle(slot: &mut Slot, spec: Spec) {
     let only_value = match &mut slot.content {
         Content::Node(node) => {
-            let node = Arc::make_mut(node);
+            let node = SharedNode::make_mut(node);
             let changed = node.iter_mut().filter(|child| child.commit == slot.commit);
             changed.for_each(|child| settle(child, spec));
             Slot::merged(node).filter(|&value| spec.may_be_uniform(value, u64::MAX))
