@@ -8,7 +8,7 @@ use bytegrid::{Area, Cut, Damage, Error, Result, Terrain, World};
 
 use crate::layout::{self, Kind, Part};
 use crate::{
-    assert_refused, assert_same, cells, furnish, noisy_cells, quick, scratch, write_noise,
+    assert_refused, assert_same, cells, furnish, lava_at, noisy_cells, quick, scratch, write_noise,
 };
 
 /// Each is two tiles, under a node of their own.
@@ -159,7 +159,7 @@ fn a_file_opens_though_its_log_edits_what_has_since_rotted() -> Result<()> {
 }
 
 #[test]
-fn rot_in_a_record_or_link_that_later_ones_vouch_for_is_damage() -> Result<()> {
+fn rot_in_any_record_or_link_that_was_synced_is_damage() -> Result<()> {
     let (dir, path) = scratch();
     let (mut world, copy) =
         (quick().manual_upkeep().stretch_pages(3).create(&path)?, dir.path().join("copy"));
@@ -173,5 +173,22 @@ fn rot_in_a_record_or_link_that_later_ones_vouch_for_is_damage() -> Result<()> {
         assert_refused(Snapshot::open(&copy), "fails its checksum, but it was once durable");
         flip(&copy, bytes.start + 9);
     }
+    Ok(())
+}
+
+#[test]
+fn a_receipt_tells_a_record_that_is_gone_from_rot_in_the_filler() -> Result<()> {
+    let (_dir, path) = scratch();
+    let mut world = quick().manual_upkeep().create(&path)?;
+    lava_at(&mut world, 1)?.commit_deferred()?;
+    lava_at(&mut world, 2)?.commit()?;
+    let sound = fs::read(&path)?;
+    let [.., body, head] = &layout::parts(&sound)[..] else { unreachable!() };
+
+    let mut bytes = sound.clone();
+    bytes[body.bytes.end + 16] ^= 1;
+    assert_eq!(World::from_bytes(&bytes)?.commit_number(), 2);
+    bytes[head.bytes.start..body.bytes.end + 48].fill(0xFF);
+    assert_refused(World::from_bytes(&bytes), "after commit 1 fails its checksum");
     Ok(())
 }

@@ -99,7 +99,8 @@ fn with_any_one_sector_zeroed_salvage_gives_no_wrong_value_and_names_what_it_los
             }
             let report = options.salvage(&path, &rescued)?;
             let salvaged = options.load(&rescued)?;
-            assert_eq!(salvaged.commit_number(), report.commit);
+            let has_repairs = report.lost.iter().any(|lost| matches!(lost, Damage::Area { .. }));
+            assert_eq!(salvaged.commit_number(), report.commit + u64::from(has_repairs));
             let original = &history[report.commit as usize];
             assert_only_named_losses(original, &salvaged, &report.lost)?;
             let names_commits =

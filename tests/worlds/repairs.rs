@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use bytegrid::world::{Changes, Layer, Transaction};
+use bytegrid::world::{Changes, Layer, Selection, Transaction};
 use bytegrid::{Area, Cell, Cut, Damage, Error, Result, Shape, Side, Snapshot, World};
 use tempfile::TempDir;
 
@@ -161,4 +161,23 @@ fn damaged_metadata_is_repaired_by_setting_it_again() -> Result<()> {
         Snapshot::open(&saved.path)?.verify()?;
     }
     Ok(())
+}
+
+#[test]
+fn restoring_all_repairs_bricks_though_the_bounds_have_shrunk_since() -> Result<()> {
+    let saved = Saved::new(|tx| {
+        tx.set_bounds(Area { height: 25, ..BOTH })?;
+        tx.place_block((70, 5), id(1), &Shape::O).map(drop)
+    });
+    let mut earlier = saved.sound.fork();
+    edit(&mut earlier, |tx| {
+        tx.set_bounds(BOTH)?;
+        tx.place_block((60, 30), id(2), &Shape::rect((8, 1))?).map(drop)
+    });
+    let spots = saved.weak_spots();
+    let (.., at) = spots.iter().find(|spot| spot.0.contains("blocks") && spot.1 == RIGHT).unwrap();
+    let mut world = saved.open_with(&[*at]);
+    edit(&mut world, |tx| tx.restore_within(&Selection::all(), &earlier));
+    assert!(Changes::between(&world, &earlier)?.is_empty());
+    world.verify()
 }

@@ -89,13 +89,13 @@ impl LiveFile {
 
     /// Appends a commit's record to the log, which must have been started.
     pub(super) fn append(&self, commit: u64, record: &mut [u8], max_stretch: u64) -> Result<()> {
-        let to = Appending {
-            out: &self.out,
-            poison: &self.health.poison,
-            synced: self.durable_offset.load(SeqCst),
-            max_stretch,
-        };
-        self.with_log(|log| log.append(&to, commit, record)).expect("the log has been started")
+        let appended = self.with_log(|log| {
+            // It is read under the lock, so that a record never says less than the receipt that it overwrites.
+            let synced = self.durable_offset.load(SeqCst);
+            let to = Appending { out: &self.out, poison: &self.health.poison, synced, max_stretch };
+            log.append(&to, commit, record)
+        });
+        appended.expect("the log has been started")
     }
 
     /// Makes durable all that has been written so far.
@@ -133,8 +133,11 @@ impl LiveFile {
         synced?;
         if let Some((has_new_records, tail)) = started {
             self.durable_offset.store(tail.offset, SeqCst);
-            if has_new_records {
-                self.with_log(|log| log.write_receipt(&self.out, tail));
+            if let Log::Own(log) = &*self.log()
+                && has_new_records
+                && self.health.poison.check(file.name()).is_ok()
+            {
+                log.write_receipt(&self.out, tail);
             }
             self.health.durable_commit.fetch_max(tail.commit, SeqCst);
         }

@@ -42,7 +42,7 @@ pub(super) struct LogReader {
 /// What follows the last whole record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ending {
-    /// Only filler or a receipt, where the next record would be.
+    /// Only filler where the next record would be, or the receipt of the last.
     Clean,
     /// Something else, at this offset. It may be a write that was torn, or is still under way.
     Broken(u64),
@@ -111,16 +111,21 @@ impl LogReader {
     /// How the log ends, once `next` has found no record.
     pub(super) fn ending(&self, file: &dyn Source, buffer: &mut ReadAhead) -> Result<Ending> {
         let (filler, len) = if self.is_format_1 { (0, PAGE) } else { (FILLER, HEAD as u64) };
+        let mut ending = Ending::Clean;
         for offset in self.places() {
             let end = (offset + len).min((offset + 1).next_multiple_of(PAGE));
             let bytes = buffer.get(file, offset..end, end)?;
-            let is_receipt = Head::decode_salted(bytes, self.salt)
-                .is_some_and(|(head, _)| head.digest == RECEIPT);
-            if !is_receipt && bytes.iter().any(|&byte| byte != filler) {
-                return Ok(Ending::Broken(offset));
+            match Head::decode_salted(bytes, self.salt).filter(|(head, _)| head.digest == RECEIPT) {
+                Some((head, _)) if head.previous == self.tail.previous => return Ok(Ending::Clean),
+                // It follows a record that has left no trace.
+                Some(_) => return Ok(Ending::Broken(self.tail.offset)),
+                None if ending == Ending::Clean && bytes.iter().any(|&byte| byte != filler) => {
+                    ending = Ending::Broken(offset);
+                }
+                None => {}
             }
         }
-        Ok(Ending::Clean)
+        Ok(ending)
     }
 
     /// Whether a later head says that the log was once durable past its ending, so that a record there

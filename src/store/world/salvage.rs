@@ -14,9 +14,11 @@ use super::verify::sound_tags;
 use crate::error::{Damage, Error, Result};
 use crate::store::backend::{FileSystem, Source, open_file};
 use crate::store::fs::{DiskFile, Lock};
+use crate::world::history::label::Label;
+use crate::world::tags::{Tag, TagRoot};
 use crate::world::tree::backing::Backing;
 use crate::world::tree::cache::Cache;
-use crate::world::{Selection, Snapshot, View, World};
+use crate::world::{Selection, View, World};
 
 /// The least that a disk fails to read.
 const SECTOR: u64 = 512;
@@ -25,8 +27,7 @@ const SECTOR: u64 = 512;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Salvage {
-    /// The last commit that could be read. In a world that has history or tags, the repairs may be further
-    /// commits.
+    /// The last commit that could be read. In the new file, any repairs are further commits.
     pub commit: u64,
     /// The areas that are now blank, in the present or in a tag, and any history and later commits that are
     /// missing. If there is nothing here, the new file is an exact backup. Otherwise it is another world to the
@@ -73,40 +74,50 @@ pub(super) fn salvage(path: &Path, destination: &Path, options: &WorldOptions) -
 
 /// Returns a view whose present and tags are blank where they could not be read, and a list of what that was.
 ///
-/// The past is worked out from the present, and shares tiles with it by their commit numbers. So in a world
-/// that has a past, each repair is a commit of its own, which records what it overwrites as lost.
+/// Views share a tile if they give it one commit number, so each repair is a new commit. History gets one entry
+/// for them all, in which the old values that could not be read are lost.
 fn repaired(damaged: &View) -> Result<(View, Vec<Damage>)> {
-    let ((present, mut lost), tags) = (damaged.salvaged()?, Arc::new(sound_tags(damaged)?));
-    let hurt = Vec::from_iter(damaged.tags.iter().filter(|tag| tags.named(&tag.name).is_none()));
-    if hurt.is_empty() && (lost.is_empty() || damaged.ledger.is_none()) {
-        return Ok((present, lost));
-    }
-    let mut world = Snapshot(Arc::new(View { tags, ..damaged.duplicate() })).fork();
-    world.set_transaction_budget(usize::MAX);
-    for tag in hurt {
-        let (tagged, blanked) = match damaged.read_tag(tag) {
+    let (mut tags, mut lost) = (Vec::new(), Vec::new());
+    for tag in damaged.tags.iter() {
+        match damaged.read_tag(tag) {
             Err(Error::Damaged { .. }) => {
                 lost.push(Damage::Other(format!("the tag {:?} cannot be read at all", tag.name)));
-                continue;
             }
-            read => read?.salvaged()?,
-        };
-        commit_repair(&mut world, &tagged, &format!("the tag {:?}", tag.name))?;
+            read => {
+                let root = TagRoot::Memory(read?.with_nodes_repaired().into());
+                tags.push(Tag { root, ..tag.clone() });
+            }
+        }
+    }
+    let mut base =
+        View { tags: Arc::new(tags.iter().cloned().collect()), ..damaged.with_nodes_repaired() };
+    base.tags = Arc::new(sound_tags(&base)?);
+
+    let (mut world, blanked) = base.salvaged()?;
+    let present = world.snapshot();
+    lost.splice(..0, blanked);
+    for tag in tags.iter().filter(|tag| base.tags.named(&tag.name).is_none()) {
+        let (tagged, blanked) = base.read_tag(tag)?.salvaged()?;
+        restore(&mut world, &tagged)?;
         let (name, old, new) = (&tag.name, tag.commit, world.tag(&tag.name)?);
         lost.extend(blanked.iter().map(|damage| tag.describe(damage)));
         lost.push(Damage::Other(format!(
             "the tag {name:?} was damaged, so it names commit {new}, which is what is left of commit {old}"
         )));
     }
-    commit_repair(&mut world, &present, "the present")?;
-    Ok((world.duplicate(), lost))
+    if world.commit > present.commit {
+        restore(&mut world, &present)?;
+    }
+    let mut view = View { ledger: base.ledger.clone(), ..world.duplicate() };
+    if view.commit > base.commit {
+        view.record(&base, &Label::with_note("salvage"))?;
+    }
+    Ok((view, lost))
 }
 
-/// Makes the world equal to `salvaged`, whose blanked slots still bear their old numbers.
-fn commit_repair(world: &mut World, salvaged: &View, what: &str) -> Result<()> {
+fn restore(world: &mut World, earlier: &View) -> Result<()> {
     let mut tx = world.begin()?;
-    tx.restore_within(&Selection::all(), &salvaged.with_fresh_lineage())?;
-    tx.set_note(&format!("salvage of {what}"))?;
+    tx.restore_within(&Selection::all(), earlier)?;
     tx.commit().map(drop)
 }
 

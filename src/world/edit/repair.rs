@@ -80,6 +80,8 @@ impl Transaction<'_> {
     /// placing whole blocks, that joins them to their cells outside the area.
     fn copy_blocks(&mut self, area: Area, earlier: &View) -> Result<()> {
         self.tree_mut(BLOCK_DATA).fill(area, 0)?;
+        // The bounds may have shrunk since, and no search for remnants looks outside them.
+        let area = area.intersection(self.writable());
         for point in earlier.tree(BRICKS).find(area, Filter::OtherThan(0)) {
             let point = point?;
             self.set_brick(point, earlier.tree(BRICKS).value(point)? as u8)?;

@@ -20,6 +20,10 @@ pub(crate) struct Label {
 }
 
 impl Label {
+    pub(crate) fn with_note(note: &str) -> Self {
+        Self { note: note.into(), ..Self::default() }
+    }
+
     pub(crate) fn has_text(&self) -> bool {
         !(self.author.is_empty() && self.note.is_empty())
     }

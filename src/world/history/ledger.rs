@@ -249,7 +249,9 @@ impl View {
 
     /// Whether a part of its history has no sound copy.
     pub(crate) fn has_damaged_history(&self) -> bool {
-        self.read_history(OldSheets::Copy).is_err()
+        let mut recent = self.ledger.iter().flat_map(|ledger| ledger.recent());
+        recent.any(|recent| recent.entry.has_damage())
+            || self.read_history(OldSheets::Copy).is_err()
     }
 
     fn read_history(&self, old_sheets: OldSheets) -> Result<()> {

@@ -29,7 +29,8 @@ pub(super) fn encode(bytes: &[u8], out: &mut Vec<u8>) {
 /// The inverse of `encode`. Returns `None` if the bytes are malformed, or would give more than `limit`.
 pub(super) fn decode(bytes: &[u8], limit: usize) -> Option<Vec<u8>> {
     let mut input = Reader(bytes);
-    let len: usize = input.varint().filter(|&len| len <= limit.min(bytes.len() * BLOCK))?;
+    let len: usize =
+        input.varint().filter(|&len| len <= limit.min(bytes.len().saturating_mul(BLOCK)))?;
     let mut groups = vec![[0; 8]; len.div_ceil(8)];
     for block in groups.chunks_mut(BLOCK / 8) {
         let width = usize::from(input.u8().filter(|&width| width <= 8)?);

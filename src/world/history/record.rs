@@ -239,6 +239,23 @@ impl Recorded {
         2 * size_of::<Self>() + self.bytes.len() + replaced.sum::<usize>()
     }
 
+    /// Whether an old slot that it keeps by reference cannot be read whole.
+    pub(super) fn has_damage(&self) -> bool {
+        let Some(Replaced { schema, backing, slots, .. }) = self.replaced.as_deref() else {
+            return false;
+        };
+        let (mut slots, mut found, mut has_failed) = (slots.iter(), Vec::new(), false);
+        self.visit(&mut |spec, _, overwrite| {
+            if let Overwrite::Whole(square, _) = overwrite
+                && let Some(slot) = slots.next()
+            {
+                let loader = Loader { spec, schema, backing: backing.as_deref() };
+                has_failed |= loader.find_damage(slot, square, EVERYWHERE, &mut found).is_err();
+            }
+        });
+        has_failed || !found.is_empty()
+    }
+
     /// Gives `visit` each overwrite, with its plane and the shift of a root above it. Returns the author and the
     /// note.
     pub(super) fn visit<'a>(

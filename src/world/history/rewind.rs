@@ -216,7 +216,7 @@ impl PastPlane {
         if square.shift == 0
             && let Ok((path, _)) = past.path()
         {
-            (past.start, past.branch) = (path.start, None);
+            (past.start, past.until, past.branch) = (path.start, path.until, None);
         }
         let content = match (&past.start, &past.branch) {
             (Start::Slot(slot), None) if !slot.content.is_node() => slot.content.clone(),

@@ -1,5 +1,6 @@
 //! Finding the parts of a tree that cannot be read from its file.
 
+use super::load::Loader;
 use super::slot::{Content, Slot};
 use super::square::Square;
 use super::walk::Tree;
@@ -12,10 +13,14 @@ impl Tree<'_> {
     /// cache, which may hold a copy from before the damage.
     pub(crate) fn damaged_in(&self, area: Area) -> Result<Vec<Square>> {
         let mut found = Vec::new();
-        self.find_damage(&self.plane.root, self.plane.square(), area, &mut found).map(|()| found)
+        self.loader.find_damage(&self.plane.root, self.plane.square(), area, &mut found)?;
+        Ok(found)
     }
+}
 
-    fn find_damage(
+impl Loader<'_> {
+    /// Like [`Tree::damaged_in`], below any slot.
+    pub(crate) fn find_damage(
         &self,
         slot: &Slot,
         square: Square,
@@ -25,12 +30,10 @@ impl Tree<'_> {
         let node = match &slot.content {
             _ if square.clip(area).is_empty() => return Ok(()),
             Content::Node(node) => Ok(Some(node.clone())),
-            Content::StoredNode(stored) => {
-                self.loader.read_node(stored, slot.commit, square).map(Some)
-            }
+            Content::StoredNode(stored) => self.read_node(stored, slot.commit, square).map(Some),
             Content::DerivedNode(derived) => derived.node().cloned().map(Some),
             content if content.is_self_contained() => Ok(None),
-            _ => self.loader.encoded(slot, square.area().top_left(), Effort::Quick).map(|_| None),
+            _ => self.encoded(slot, square.area().top_left(), Effort::Quick).map(|_| None),
         };
         match node {
             Err(Error::Damaged { .. }) => found.push(square),
