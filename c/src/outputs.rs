@@ -132,7 +132,9 @@ pub(crate) fn check_room(name: &str, length: usize, needed: u64) -> Result {
 /// A name of up to 255 bytes, with NULs after it. One that holds a NUL would pass for another, so it is an error.
 pub(crate) fn name_field(name: &str) -> Result<[c_char; 256]> {
     if name.contains('\0') {
-        return Err(Failure::invalid(format!("the name {name:?} has a NUL in it, which C cannot take")));
+        return Err(Failure::invalid(format!(
+            "the name {name:?} has a NUL in it, which C cannot take"
+        )));
     }
     let mut field = [0; 256];
     field[..255].iter_mut().zip(name.bytes()).for_each(|(place, byte)| *place = byte as c_char);

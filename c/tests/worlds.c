@@ -269,6 +269,39 @@ static void an_imported_file_is_routed_by_the_rules(bytegrid_world *world) {
     bytegrid_view_free(view);
 }
 
+static void metadata_is_selected_by_name(bytegrid_world *world) {
+    const char *seed = "seed";
+    bytegrid_selection only_seed = {.size = sizeof only_seed, .metadata = &seed, .metadata_count = 1};
+    bytegrid_view *before = snapshot(world), *view;
+    bytegrid_transaction *tx = begin(world);
+    char byte;
+    size_t length;
+    OK(bytegrid_transaction_view(tx, &view));
+    OK(bytegrid_set_metadata(tx, "seed", "7", 1));
+    OK(bytegrid_set_metadata(tx, "title", "A", 1));
+    OK(bytegrid_restore(tx, &only_seed, before));
+    OK(bytegrid_metadata(view, "seed", &byte, 1, &length));
+    ASSERT(length == 0);
+    OK(bytegrid_metadata(view, "title", &byte, 1, &length));
+    ASSERT(length == 1 && byte == 'A');
+    bytegrid_view_free(view);
+    bytegrid_view_free(before);
+    bytegrid_transaction_free(tx);
+}
+
+static void a_name_with_a_nul_does_not_pass_for_another(bytegrid_world *world) {
+    const char *map = "{\"type\":\"map\", \"orientation\":\"orthogonal\", \"width\":1, \"height\":1, \"tilewidth\":8,"
+                      "\"tileheight\":8, \"tilesets\":[], \"layers\":[{\"type\":\"tilelayer\", \"width\":1,"
+                      "\"height\":1, \"name\":\"roof\\u0000top\", \"data\":[0]}]}";
+    bytegrid_layer_info info = {.size = sizeof info};
+    bytegrid_transaction *tx = begin(world);
+    OK(bytegrid_import_bytes(tx, map, strlen(map), NULL, NULL, NULL));
+    commit(tx);
+    bytegrid_view *view = snapshot(world);
+    FAILS(bytegrid_layer_at(view, 0, &info), INVALID, "\"roof\\0top\" has a NUL");
+    bytegrid_view_free(view);
+}
+
 static void bytes_and_backups_open_again(bytegrid_world *world) {
     bytegrid_options options = {.size = sizeof options, .transaction_budget = 1};
     bytegrid_world *copy, *second;
@@ -363,6 +396,8 @@ int main(void) {
         a_tag_can_be_restored,
         history_is_listed_and_read,
         an_imported_file_is_routed_by_the_rules,
+        metadata_is_selected_by_name,
+        a_name_with_a_nul_does_not_pass_for_another,
         bytes_and_backups_open_again,
     };
     for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
@@ -372,5 +407,6 @@ int main(void) {
         bytegrid_world_free(world);
     }
     a_reader_follows_another_thread();
+    ASSERT(atoi(bytegrid_library_version()) == BYTEGRID_MAJOR);
     return EXIT_SUCCESS;
 }

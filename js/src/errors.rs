@@ -26,6 +26,7 @@ impl From<Error> for Failure {
             ErrorKind::Damaged => "damaged",
             ErrorKind::Limit => "limit",
             ErrorKind::OutOfMemory => "outOfMemory",
+            ErrorKind::AlreadyExists => "alreadyExists",
             ErrorKind::InUse => "inUse",
             ErrorKind::Io => "io",
             ErrorKind::Poisoned => "poisoned",
