@@ -1,7 +1,7 @@
 //! Bytes stored as what they add to the least of their neighbours, in as few bits as that takes.
 //!
-//! Columns of scattered cells or of many authors are too random for deflate to do much better, and this is undone several times
-//! as fast.
+//! Columns of scattered cells or of many authors are too random for deflate to do much better, and this is
+//! undone several times as fast.
 
 use crate::encoding::reader::Reader;
 use crate::world::wire::Put;
